@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.20)
+project(scrim VERSION 0.1.0 DESCRIPTION "A USD runtime" LANGUAGES C)
+
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
+option(SCRIM_APP "Build the scrim command" ${top_level})
+option(SCRIM_TESTS "Build the tests (needs cmocka)" OFF)
+option(SCRIM_WERROR "Treat warnings as errors" OFF)
+set(SCRIM_SANITIZE "" CACHE STRING "Sanitizers for -fsanitize=, such as address,undefined")
+
+if(top_level AND NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+include(cmake/options.cmake)
+
+# A room includes only the rooms before it.
+set(rooms base geometry image layer asset format compose stage schema scene extract protocol api)
+list(TRANSFORM rooms REPLACE ".+" "src/\\0/*.c" OUTPUT_VARIABLE patterns)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+
+add_library(scrim STATIC ${sources})
+add_library(scrim::scrim ALIAS scrim)
+target_include_directories(scrim PUBLIC include PRIVATE src "${PROJECT_BINARY_DIR}/generated")
+scrim_strict(scrim)
+if(NOT CMAKE_SYSTEM_NAME STREQUAL WASI)
+    find_package(Threads REQUIRED)
+    target_link_libraries(scrim PUBLIC Threads::Threads m)
+endif()
+
+if(SCRIM_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

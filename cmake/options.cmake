@@ -1,0 +1,25 @@
+# Compiler settings for the project's own targets.
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+
+# Fused multiply-adds would make output bytes depend on the processor.
+add_compile_options(-ffp-contract=off -fno-math-errno)
+
+if(SCRIM_SANITIZE)
+    add_compile_options(-fsanitize=${SCRIM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${SCRIM_SANITIZE})
+    if(SCRIM_SANITIZE MATCHES address)
+        add_compile_definitions(SC_SEPARATE_ALLOCATIONS)
+    endif()
+endif()
+
+# The warnings that all source, though not the tests, must be free of.
+function(scrim_strict target)
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -Wshadow -Wvla -Wmissing-prototypes)
+    if(SCRIM_WERROR)
+        target_compile_options(${target} PRIVATE -Werror)
+    endif()
+endfunction()

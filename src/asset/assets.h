@@ -1,0 +1,51 @@
+/* Addresses to bytes: files, trees in memory, package members and URL schemes.
+ *
+ * An identifier is a token that names one existing file in a normal form, so equal files have equal
+ * identifiers: "dir/a.usda", or "a.usdz[b.usdz[c.png]]" inside packages. Every function here may be called
+ * from many threads at once. */
+#ifndef SC_ASSETS_H
+#define SC_ASSETS_H
+
+#include "base/diagnostics.h"
+#include "scrim/assets.h"
+
+typedef struct sc_assets sc_assets;
+
+/* The bytes of one file. It is counted, and may outlive the sc_assets that opened it. */
+typedef struct sc_blob sc_blob;
+
+/* `root` is the file that the user asked for; the name fallback looks around it, and never picks it. Gives
+ * its identifier, or fails if there is no such file or `options`, which may be NULL, is wrong. */
+SCRIM_NODISCARD scrim_status sc_assets_create(scrim_context *context, const scrim_asset_options *options,
+                                              const char *root, sc_assets **assets, sc_token *identifier,
+                                              scrim_error *error);
+void sc_assets_release(sc_assets *assets); /* accepts NULL */
+
+/* The identifier of another file that the user named, such as a session layer. */
+SCRIM_NODISCARD scrim_status sc_assets_identify(sc_assets *assets, const char *file, sc_token *identifier,
+                                                scrim_error *error);
+
+/* The identifier of the file that `authored` means in a layer whose location is `anchor`, or 0 if there is
+ * none. A file found only by repairing the path is reported to `diagnostics`, which may be NULL; a missing
+ * one is the caller's to report. */
+sc_token sc_assets_resolve(sc_assets *assets, sc_token anchor, sc_str authored, sc_diagnostics *diagnostics);
+
+/* The normal form of `authored` at `anchor`, whether or not the file exists: what OpenUSD compares when it
+ * list-edits references. It touches no file. */
+sc_token sc_assets_anchor(sc_assets *assets, sc_token anchor, sc_str authored);
+
+SCRIM_NODISCARD scrim_status sc_assets_open(sc_assets *assets, sc_token identifier, sc_blob **blob,
+                                            scrim_error *error);
+
+/* As sc_assets_open(), but a package stands for its root layer, through any nesting. `location` is the
+ * identifier of the file that was opened in the end. */
+SCRIM_NODISCARD scrim_status sc_assets_open_layer(sc_assets *assets, sc_token identifier, sc_blob **blob,
+                                                  sc_token *location, scrim_error *error);
+
+scrim_bytes sc_blob_bytes(const sc_blob *blob);
+void sc_blob_release(sc_blob *blob); /* accepts NULL */
+
+/* Lets the pages of `part` leave memory, if it lies in a mapped file. They stay readable. */
+void sc_blob_evict(const sc_blob *blob, scrim_bytes part);
+
+#endif

@@ -1,0 +1,40 @@
+/* A list of problems that did not stop the work. One thread adds at a time, in an order that does not depend
+ * on timing. Repeats are dropped, and so is all past a fixed count, so that a bad file cannot flood a log. */
+#ifndef SC_DIAGNOSTICS_H
+#define SC_DIAGNOSTICS_H
+
+#include <stdarg.h>
+
+#include "base/arena.h"
+#include "base/map.h"
+#include "base/vec.h"
+
+/* Start with SC_DIAGNOSTICS(context). */
+typedef struct sc_diagnostics {
+    sc_arena arena;
+    SC_VEC(scrim_diagnostic) items;
+    sc_map seen;
+} sc_diagnostics;
+
+#define SC_DIAGNOSTICS(context) ((sc_diagnostics){.arena = SC_ARENA(context)})
+
+/* Where a problem is: a layer's identifier and a path, either of which may be 0. */
+typedef struct sc_place {
+    sc_token file;
+    sc_path path;
+} sc_place;
+
+/* `code` must be a string constant. A NULL list discards the report. */
+SC_PRINTF(4, 5) void sc_warn(sc_diagnostics *list, const char *code, sc_place place, const char *format, ...);
+
+SC_PRINTF(5, 0)
+void sc_vreport(sc_diagnostics *list, scrim_severity severity, const char *code, sc_place place,
+                const char *format, va_list arguments);
+
+/* Appends all of `from` and empties it: parallel or tentative work reports to a list of its own first. */
+void sc_diagnostics_take(sc_diagnostics *list, sc_diagnostics *from);
+
+/* Leaves an empty list that can be used again. */
+void sc_diagnostics_release(sc_diagnostics *list);
+
+#endif

@@ -1,0 +1,94 @@
+#include "base/error.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static bool is_continuation(char byte)
+{
+    return ((unsigned char)byte & 0xC0) == 0x80;
+}
+
+/* A message that filled its buffer may end in half a character. */
+static void trim_cut_character(scrim_error *error)
+{
+    size_t end = strlen(error->message);
+    if (end < sizeof error->message - 1)
+        return;
+    while (end > 0 && is_continuation(error->message[end - 1]))
+        end--;
+    if (end > 0 && (unsigned char)error->message[end - 1] >= 0xC0)
+        error->message[end - 1] = '\0';
+}
+
+SC_PRINTF(2, 3) static void rewrite(scrim_error *error, const char *format, ...)
+{
+    char message[sizeof error->message]; /* the arguments include the old message */
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    memcpy(error->message, message, strlen(message) + 1);
+    trim_cut_character(error);
+}
+
+scrim_status sc_vfail(scrim_error *error, scrim_status status, const char *format, va_list arguments)
+{
+    if (error) {
+        error->status = status;
+        error->line = error->column = 0;
+        error->offset = 0;
+        (void)vsnprintf(error->message, sizeof error->message, format, arguments);
+        trim_cut_character(error);
+    }
+    return status;
+}
+
+scrim_status sc_fail(scrim_error *error, scrim_status status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    sc_vfail(error, status, format, arguments);
+    va_end(arguments);
+    return status;
+}
+
+scrim_status sc_fail_limit(const scrim_context *context, scrim_error *error, scrim_limit limit,
+                           const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    sc_vfail(error, SCRIM_ERROR_LIMIT, format, arguments);
+    va_end(arguments);
+    if (error)
+        rewrite(error, "%s (the %s limit is %" PRIu64 ")", error->message, scrim_limit_name(limit),
+                scrim_context_limit(context, limit));
+    return SCRIM_ERROR_LIMIT;
+}
+
+void sc_error_at_byte(scrim_error *error, const char *file, uint64_t offset)
+{
+    if (!error)
+        return;
+    error->offset = offset;
+    rewrite(error, "%s: byte %" PRIu64 ": %s", file, offset, error->message);
+}
+
+void sc_error_in_text(scrim_error *error, const char *file, sc_str text, size_t offset)
+{
+    if (!error)
+        return;
+    uint32_t line = 1, column = 1;
+    for (size_t i = 0; i < offset && i < text.size; i++) {
+        char c = text.data[i];
+        if (c == '\n' || (c == '\r' && (i + 1 == text.size || text.data[i + 1] != '\n'))) {
+            line++;
+            column = 1;
+        } else if (!is_continuation(c)) {
+            column++;
+        }
+    }
+    error->line = line;
+    error->column = column;
+    error->offset = offset;
+    rewrite(error, "%s:%" PRIu32 ":%" PRIu32 ": %s", file, line, column, error->message);
+}

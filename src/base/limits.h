@@ -1,0 +1,21 @@
+/* Every limit: its name, its default, and the most it can be raised to. The ceilings keep recursion within a
+ * 1 MiB stack and counts within 32 bits. */
+#ifndef SC_LIMITS_H
+#define SC_LIMITS_H
+
+#define SC_GIB (UINT64_C(1) << 30)
+
+#define SC_LIMITS(LIMIT)                                                       \
+    LIMIT(SCRIM_LIMIT_NESTING, "nesting", 512, 1024)                           \
+    LIMIT(SCRIM_LIMIT_ARC_DEPTH, "arc-depth", 256, 512)                        \
+    LIMIT(SCRIM_LIMIT_ARCS, "arcs", 32768, INT32_MAX)                          \
+    LIMIT(SCRIM_LIMIT_PRIMS, "prims", 20000000, INT32_MAX)                     \
+    LIMIT(SCRIM_LIMIT_INSTANCES, "instances", 60000000, INT32_MAX)             \
+    LIMIT(SCRIM_LIMIT_EXPANDED_BYTES, "expanded-bytes", 4 * SC_GIB, INT64_MAX) \
+    LIMIT(SCRIM_LIMIT_IMAGE_PIXELS, "image-pixels", SC_GIB, INT64_MAX)         \
+    LIMIT(SCRIM_LIMIT_MEMORY, "memory", 16 * SC_GIB, INT64_MAX)                \
+    LIMIT(SCRIM_LIMIT_OUTPUT_BYTES, "output-bytes", UINT32_MAX, UINT32_MAX)
+
+enum { SC_LIMIT_COUNT = SCRIM_LIMIT_OUTPUT_BYTES + 1 };
+
+#endif

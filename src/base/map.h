@@ -1,0 +1,44 @@
+/* A hash table from 64-bit keys to 64-bit values or pointers. Start it zeroed. Many threads may read one that
+ * none is changing. */
+#ifndef SC_MAP_H
+#define SC_MAP_H
+
+#include "base/base.h"
+
+typedef union sc_map_value {
+    uint64_t number;
+    void *pointer;
+} sc_map_value;
+
+typedef struct sc_map_entry {
+    uint64_t key; /* stored plus one, so that 0 marks a free slot; UINT64_MAX cannot be a key */
+    sc_map_value value;
+} sc_map_entry;
+
+typedef struct sc_map {
+    sc_map_entry *entries;
+    size_t count, capacity;
+} sc_map;
+
+static inline uint64_t sc_map_key(uint32_t high, uint32_t low)
+{
+    return (uint64_t)high << 32 | low;
+}
+
+/* NULL when absent. The pointers that these return last until the next insertion. */
+sc_map_value *sc_map_find(const sc_map *map, uint64_t key);
+
+/* Finds the key's value, or adds a zeroed one. NULL on failure. */
+sc_map_value *sc_map_insert(scrim_context *context, sc_map *map, uint64_t key);
+
+/* For keys too large for 64 bits: finds the non-zero value filed under `hash` that `matches` accepts, or adds
+ * a zeroed one. NULL on failure. */
+sc_map_value *sc_map_insert_hashed(scrim_context *context, sc_map *map, uint64_t hash,
+                                   bool (*matches)(sc_map_value value, const void *wanted),
+                                   const void *wanted);
+
+/* Empties the map, at a cost in proportion to what it held. */
+void sc_map_clear(scrim_context *context, sc_map *map);
+void sc_map_release(scrim_context *context, sc_map *map);
+
+#endif

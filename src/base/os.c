@@ -1,0 +1,229 @@
+#define _GNU_SOURCE /* NOLINT: the C library's own switch, for madvise() and sched_getaffinity() */
+
+#include "base/os.h"
+
+#include <time.h>
+
+#include "base/context.h"
+#include "base/error.h"
+
+double sc_os_milliseconds(void)
+{
+    struct timespec now = {0};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+#if defined(__wasm__)
+
+uint32_t sc_os_core_count(void)
+{
+    return 1;
+}
+
+void sc_os_run_threads(uint32_t count, void (*worker)(void *data, uint32_t index), void *data)
+{
+    (void)count;
+    worker(data, 0);
+}
+
+void sc_os_wait(unsigned waits)
+{
+    (void)waits;
+}
+
+bool sc_os_is_file(const char *name)
+{
+    (void)name;
+    return false;
+}
+
+scrim_status sc_os_open(scrim_context *context, const char *name, sc_os_file *file, scrim_error *error)
+{
+    (void)context;
+    (void)file;
+    return sc_fail(error, SCRIM_ERROR_NOT_FOUND, "%s: no such file", name);
+}
+
+void sc_os_close(scrim_context *context, sc_os_file *file)
+{
+    (void)context;
+    (void)file;
+}
+
+void sc_os_evict(const sc_os_file *file, scrim_bytes part)
+{
+    (void)file;
+    (void)part;
+}
+
+bool sc_os_working_directory(char *buffer, size_t size)
+{
+    (void)buffer;
+    (void)size;
+    return false;
+}
+
+#else
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sched.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    MAP_FROM_SIZE = 64 * 1024, /* below this, one read() is cheaper than a mapping and its faults */
+    THREAD_STACK = 8 << 20,
+    YIELDS_BEFORE_SLEEP = 2000
+};
+
+uint32_t sc_os_core_count(void)
+{
+#if defined(__linux__)
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        return (uint32_t)CPU_COUNT(&allowed);
+#endif
+    long online = sysconf(_SC_NPROCESSORS_ONLN);
+    return online > 0 ? (uint32_t)online : 1;
+}
+
+typedef struct thread {
+    pthread_t handle;
+    void (*worker)(void *data, uint32_t index);
+    void *data;
+    uint32_t index;
+} thread;
+
+static void *thread_main(void *argument)
+{
+    const thread *self = argument;
+    self->worker(self->data, self->index);
+    return NULL;
+}
+
+void sc_os_run_threads(uint32_t count, void (*worker)(void *data, uint32_t index), void *data)
+{
+    thread threads[SC_MAX_THREADS];
+    uint32_t started = 0;
+    pthread_attr_t attributes;
+    if (count > 1 && pthread_attr_init(&attributes) == 0) {
+        pthread_attr_setstacksize(&attributes, THREAD_STACK);
+        for (; started + 1 < SC_MIN(count, SC_MAX_THREADS); started++) {
+            thread *t = &threads[started];
+            *t = (thread){.worker = worker, .data = data, .index = started + 1};
+            if (pthread_create(&t->handle, &attributes, thread_main, t) != 0)
+                break;
+        }
+        pthread_attr_destroy(&attributes);
+    }
+    worker(data, 0);
+    while (started)
+        pthread_join(threads[--started].handle, NULL);
+}
+
+void sc_os_wait(unsigned waits)
+{
+    if (waits < YIELDS_BEFORE_SLEEP)
+        sched_yield();
+    else
+        nanosleep(&(struct timespec){.tv_nsec = 50000}, NULL);
+}
+
+bool sc_os_is_file(const char *name)
+{
+    struct stat info;
+    return stat(name, &info) == 0 && S_ISREG(info.st_mode);
+}
+
+static scrim_status fail_errno(scrim_error *error, const char *name)
+{
+    if (errno == ENOENT || errno == ENOTDIR)
+        return sc_fail(error, SCRIM_ERROR_NOT_FOUND, "%s: no such file", name);
+    if (errno == EACCES)
+        return sc_fail(error, SCRIM_ERROR_IO, "%s: permission denied", name);
+    return sc_fail(error, SCRIM_ERROR_IO, "%s: cannot be read (system error %d)", name, errno);
+}
+
+static bool read_fully(int descriptor, char *data, size_t size)
+{
+    while (size) {
+        errno = EIO; /* stands if the file has shrunk */
+        ssize_t got = read(descriptor, data, size);
+        if (got > 0) {
+            data += got;
+            size -= (size_t)got;
+        } else if (errno != EINTR) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static scrim_status load(scrim_context *context, int descriptor, const char *name, sc_os_file *file,
+                         scrim_error *error)
+{
+    struct stat info;
+    if (fstat(descriptor, &info) != 0)
+        return fail_errno(error, name);
+    if (!S_ISREG(info.st_mode))
+        return sc_fail(error, SCRIM_ERROR_IO, "%s: is %s", name,
+                       S_ISDIR(info.st_mode) ? "a folder, not a file" : "not a regular file");
+    size_t size = (size_t)info.st_size;
+    void *data = size >= MAP_FROM_SIZE ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0) : MAP_FAILED;
+    if (data != MAP_FAILED) {
+        *file = (sc_os_file){{data, size}, true};
+        return SCRIM_OK;
+    }
+    if (!(data = sc_alloc(context, size)))
+        return SCRIM_ERROR_MEMORY;
+    if (!read_fully(descriptor, data, size)) {
+        scrim_status status = fail_errno(error, name);
+        sc_free(context, data, size);
+        return status;
+    }
+    *file = (sc_os_file){{data, size}, false};
+    return SCRIM_OK;
+}
+
+scrim_status sc_os_open(scrim_context *context, const char *name, sc_os_file *file, scrim_error *error)
+{
+    /* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
+    int descriptor = open(name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return fail_errno(error, name);
+    scrim_status status = load(context, descriptor, name, file, error);
+    close(descriptor);
+    return status;
+}
+
+void sc_os_close(scrim_context *context, sc_os_file *file)
+{
+    if (file->mapped)
+        munmap((void *)file->bytes.data, file->bytes.size);
+    else
+        sc_free(context, (void *)file->bytes.data, file->bytes.size);
+    *file = (sc_os_file){0};
+}
+
+void sc_os_evict(const sc_os_file *file, scrim_bytes part)
+{
+    uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE), start = (uintptr_t)file->bytes.data;
+    uintptr_t begin = (uintptr_t)part.data, end = begin + part.size;
+    if (!file->mapped || begin < start || end > start + file->bytes.size)
+        return;
+    begin = (begin + page - 1) / page * page;
+    end = end / page * page;
+    if (begin < end)
+        madvise((char *)file->bytes.data + (begin - start), end - begin, MADV_DONTNEED);
+}
+
+bool sc_os_working_directory(char *buffer, size_t size)
+{
+    return getcwd(buffer, size) != NULL;
+}
+
+#endif

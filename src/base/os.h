@@ -1,0 +1,39 @@
+/* All that the library asks of the operating system. In WebAssembly there are no files and one thread. */
+#ifndef SC_OS_H
+#define SC_OS_H
+
+#include "base/base.h"
+
+enum { SC_MAX_THREADS = 64 };
+
+uint32_t sc_os_core_count(void);
+
+/* Calls `worker` on the calling thread and on up to `count` - 1 new ones, and waits for them. */
+void sc_os_run_threads(uint32_t count, void (*worker)(void *data, uint32_t index), void *data);
+
+/* Gives way to other threads, for longer as `waits`, the number of earlier tries, grows. */
+void sc_os_wait(unsigned waits);
+
+/* From a fixed but arbitrary moment. */
+double sc_os_milliseconds(void);
+
+/* A whole file in memory: mapped if it is large, read otherwise. */
+typedef struct sc_os_file {
+    scrim_bytes bytes;
+    bool mapped;
+} sc_os_file;
+
+/* Whether `name` is a regular file, or a link to one. */
+bool sc_os_is_file(const char *name);
+
+SCRIM_NODISCARD scrim_status sc_os_open(scrim_context *context, const char *name, sc_os_file *file,
+                                        scrim_error *error);
+void sc_os_close(scrim_context *context, sc_os_file *file);
+
+/* Lets the system drop the pages of `part`, which lies in `file`. They come back if they are read again. */
+void sc_os_evict(const sc_os_file *file, scrim_bytes part);
+
+/* The working directory; false if it does not fit. */
+bool sc_os_working_directory(char *buffer, size_t size);
+
+#endif

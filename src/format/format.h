@@ -1,0 +1,27 @@
+/* Bytes to layers and back. */
+#ifndef SC_FORMAT_H
+#define SC_FORMAT_H
+
+#include "asset/assets.h"
+#include "layer/layer.h"
+
+/* Reads a layer in whichever format its content shows. On failure `*layer` is NULL, and the message names the
+ * file and the place. Many threads may each open a layer at once. */
+SCRIM_NODISCARD scrim_status sc_layer_open(scrim_context *context, sc_assets *assets, sc_token identifier,
+                                           sc_layer **layer, scrim_error *error);
+
+/* Each reader fills an empty layer, and names `layer->location` in errors. After a failure the layer is fit
+ * only to be released. */
+
+/* The layer keeps nothing of `text`. */
+SCRIM_NODISCARD scrim_status sc_usda_read(sc_layer *layer, sc_str text, scrim_error *error);
+
+/* The layer borrows `bytes`. */
+SCRIM_NODISCARD scrim_status sc_usdc_read(sc_layer *layer, scrim_bytes bytes, scrim_error *error);
+
+SCRIM_NODISCARD scrim_status sc_usda_write(const sc_layer *layer, scrim_writer writer, scrim_error *error);
+
+/* Appends a loaded value as text would state it. */
+void sc_usda_write_value(sc_text *out, const sc_value *value);
+
+#endif

@@ -1,0 +1,75 @@
+/* The composed stage: a tree of prims. Reading changes nothing, so many threads may read at once.
+ *
+ * An instance has no children of its own. It shows those of its prototype, which is composed once, under the
+ * path of the first instance. Where a prim is reached through an instance, the path it is seen at therefore
+ * differs from `index.path`, and travels beside it as an sc_prim_at. */
+#ifndef SC_STAGE_H
+#define SC_STAGE_H
+
+#include "asset/assets.h"
+#include "compose/index.h"
+#include "scrim/stage.h"
+
+typedef struct scrim_stage sc_stage;
+typedef struct sc_prim sc_prim;
+typedef struct sc_definition sc_definition;
+typedef struct sc_composer sc_composer;
+
+enum {
+    SC_PRIM_ACTIVE = 1,   /* an inactive prim has no children */
+    SC_PRIM_DEFINED = 2,  /* neither it nor an ancestor is a mere `over` */
+    SC_PRIM_ABSTRACT = 4, /* it or an ancestor is a `class` */
+    SC_PRIM_UNLOADED = 8, /* it has a payload that was left out */
+    SC_PRIM_PROTOTYPE = 16
+};
+
+struct sc_prim {
+    sc_prim *parent; /* NULL for the root and for a prototype */
+    sc_prim *first_child, *next_sibling;
+    sc_prim *prototype;              /* set on an instance */
+    const sc_definition *definition; /* NULL unless the type is a known schema */
+    sc_index index;
+    sc_token name, type;
+    uint8_t specifier; /* sc_specifier */
+    uint8_t flags;     /* inside a prototype, DEFINED and ABSTRACT look no higher than the prototype */
+};
+
+typedef struct sc_prim_at {
+    const sc_prim *prim; /* NULL if there is none */
+    sc_path path;
+} sc_prim_at;
+
+struct scrim_stage {
+    scrim_context *context;
+    sc_assets *assets;
+    sc_composer *composer;
+    struct sc_definitions *definitions;
+    sc_prim *root;
+    sc_map prims; /* by `index.path` */
+    size_t prototype_count;
+    sc_diagnostics diagnostics;
+    double open_ms;
+};
+
+static inline const sc_prim *sc_prim_first_child(const sc_prim *prim)
+{
+    return prim->prototype ? prim->prototype->first_child : prim->first_child;
+}
+
+/* Finds prims inside instances too. */
+sc_prim_at sc_stage_find(const sc_stage *stage, sc_path path);
+
+/* A field of the session layer or else the root layer, such as `upAxis`; NULL if neither has it. */
+const sc_value *sc_stage_metadata(const sc_stage *stage, sc_token name);
+
+double sc_stage_time_codes_per_second(const sc_stage *stage);
+
+/* Whether the prim's type is that schema or derives from it, such as SC_T_Xformable. */
+bool sc_prim_is_a(const sc_prim *prim, sc_token schema);
+
+/* Prims that are alike give the same metadata and attribute values at every time, though not the same
+ * targets. Most prims that come from one referenced asset are alike, so work on one can serve them all. */
+uint64_t sc_prim_likeness(const sc_prim *prim); /* a hash */
+bool sc_prims_alike(const sc_prim *a, const sc_prim *b);
+
+#endif

@@ -1,0 +1,18 @@
+# Each file in unit/ is a cmocka program. They may use internal headers, and the libraries that scrim's own
+# small codecs are checked against.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(test_libraries REQUIRED IMPORTED_TARGET cmocka liblz4 jansson zlib)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support})
+target_include_directories(test_support PUBLIC . ../src)
+target_compile_definitions(test_support PUBLIC _GNU_SOURCE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(test_support PUBLIC scrim PkgConfig::test_libraries)
+
+file(GLOB programs CONFIGURE_DEPENDS unit/*.c)
+foreach(source IN LISTS programs)
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(test_${name} ${source})
+    target_link_libraries(test_${name} PRIVATE test_support)
+    add_test(NAME ${name} COMMAND test_${name})
+endforeach()
