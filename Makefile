@@ -1,0 +1,113 @@
+# The front door. CMake does the building; each target first installs what it lacks (see tools/need).
+#
+#   make          build/scrim                     make test     the C tests, then the browser tests
+#   make web      build/web/ and the viewer page  make bench    time scrim beside OpenUSD
+#   make run      extract the example scene       make fuzz     run each fuzzer for a minute
+#   make view     show it (or FILE=your.usdz)     make lint     every linter; `make format` mends layout
+
+FILE ?= examples/scene/theatre.usda
+FUZZ_FLAGS ?= -max_total_time=60
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+
+# $(call build,FOLDER,OPTIONS[,TARGET])
+build = cmake -S . -B $(1) --log-level=WARNING $(CMAKE_FLAGS) $(2) >/dev/null && \
+	MAKEFLAGS=-s cmake --build $(1) -j $(JOBS) $(if $(3),--target $(3))
+sources = $(shell find app bench examples fuzz include src tests web -type f $(1))
+
+NPM = node_modules/.package-lock.json
+ESBUILD = node_modules/.bin/esbuild --bundle --format=esm --target=es2022 --log-level=warning
+C_FILES = $(call sources,-name '*.[ch]')
+WEB_FILES = web tests/browser eslint.config.js
+SANITIZED = -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1
+
+.PHONY: all run web view test test-c test-browser test-address test-thread bench fuzz lint format clean
+.NOTPARALLEL:
+.SILENT:
+
+all:
+	tools/need native
+	$(call build,build)
+
+run: all
+	build/scrim extract "$(FILE)" -o build/example
+
+view: build/view/page.js
+	tools/need native view
+	$(call build,build,-DSCRIM_VIEW=ON)
+	build/scrim view "$(FILE)"
+
+web: build/web/babylon-usd-importer.worker.js build/view/page.js
+	tools/need native wasm
+	$(call build,build/wasm,--toolchain cmake/wasm32.cmake -DSCRIM_APP=OFF)
+	cp build/wasm/web/babylon-usd-importer.wasm build/web/
+
+$(NPM): package-lock.json
+	tools/need node
+	npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
+
+build/web/babylon-usd-importer.worker.js: $(NPM) $(wildcard web/*.ts web/runtime/*.ts)
+	$(ESBUILD) --minify web/runtime/worker.ts --outfile=$@
+
+build/view/page.js: $(NPM) $(wildcard web/*.ts web/view/*)
+	$(ESBUILD) --minify --loader:.html=copy $(addprefix web/view/,index.html page.css page.ts worker.ts) --outdir=$(@D)
+
+test: test-c test-browser
+
+test-c:
+	tools/need native view tests
+	$(call build,build,-DSCRIM_TESTS=ON -DSCRIM_VIEW=ON)
+	ctest --test-dir build -j $(JOBS) --output-on-failure
+
+test-browser: web
+	tools/need view browser
+	$(call build,build,-DSCRIM_VIEW=ON)
+	$(ESBUILD) tests/browser/pages/*.ts --outdir=build/browser/pages
+	$(ESBUILD) --platform=node --packages=external tests/browser/*.test.ts tests/browser/screenshot.ts --outdir=build/browser
+	for file in build/browser/*.test.js; do node --test --test-reporter=spec $$file || exit; done
+
+# The fuzzers share this build.
+ADDRESS = $(SANITIZED) -DSCRIM_SANITIZE=address,undefined -DSCRIM_TESTS=ON -DSCRIM_FUZZ=ON
+
+test-address:
+	tools/need native tests sanitizers
+	$(call build,build/address,$(ADDRESS))
+	ctest --test-dir build/address -j $(JOBS) --output-on-failure
+
+test-thread:
+	tools/need native tests sanitizers
+	$(call build,build/thread,$(SANITIZED) -DSCRIM_SANITIZE=thread -DSCRIM_TESTS=ON)
+	ctest --test-dir build/thread -j $(JOBS) --output-on-failure
+
+fuzz:
+	tools/need native tests sanitizers
+	$(call build,build/address,$(ADDRESS),fuzzers)
+	tools/fuzz build/address $(FUZZ_FLAGS)
+
+bench: all
+	tools/need bench
+	tools/conda-run openusd python bench/run.py $(BENCH_FLAGS)
+
+# clang-tidy gets one file a run, as version 14 carries analyzer state from one to the next.
+lint: $(NPM)
+	tools/need native view wasm tests sanitizers lint
+	clang-format --dry-run --Werror $(C_FILES) bench/*.cpp
+	shellcheck .ci/run $$(grep -rlE '^#!.*sh$$' tools tests)
+	node_modules/.bin/prettier --check --log-level=warn $(WEB_FILES)
+	node_modules/.bin/tsc
+	node_modules/.bin/eslint --max-warnings 0 .
+	tools/conda-run lint ruff format --check -q .
+	tools/conda-run lint ruff check -q .
+	tools/conda-run lint mypy --no-error-summary $(call sources,-name '*.py')
+	$(call build,build/address,$(ADDRESS) -DSCRIM_VIEW=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON,scrim)
+	clang-tidy --quiet web/runtime/bridge.c -- --target=wasm32-wasi -std=c11 -Iinclude
+	printf '%s\n' $(filter-out web/% %.h,$(C_FILES)) | \
+		xargs -n 1 -P $(JOBS) clang-tidy --quiet -p build/address --extra-arg=-fno-caret-diagnostics
+
+format: $(NPM)
+	tools/need lint
+	clang-format -i $(C_FILES) bench/*.cpp
+	node_modules/.bin/prettier --write --log-level=warn $(WEB_FILES)
+	tools/conda-run lint ruff format -q .
+
+clean:
+	rm -rf build

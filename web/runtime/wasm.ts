@@ -1,0 +1,111 @@
+// Drives bridge.c. Each extraction has an instance of its own, so a trap spoils no other request and the
+// heap, which wasm can never shrink, is given back.
+import { type Extraction, parseReport } from "../messages.js";
+
+interface Bridge {
+  memory: WebAssembly.Memory;
+  _initialize(): void;
+  scrim_allocate(size: number): number;
+  scrim_extract(files: number, count: number, nameFallback: boolean): number;
+}
+
+const WASI_NOT_SUPPORTED = 52;
+const LARGEST_BLOCK = 1 << 24;
+
+/** Collects output of unknown length in growing blocks, and joins them once. */
+class Stream {
+  private readonly blocks: Uint8Array[] = [];
+  private room = new Uint8Array(0);
+  private size = 0;
+
+  write(bytes: Uint8Array): void {
+    const fitting = bytes.subarray(0, this.room.length);
+    this.room.set(fitting);
+    this.room = this.room.subarray(fitting.length);
+    this.size += fitting.length;
+    const rest = bytes.subarray(fitting.length);
+    if (rest.length === 0) return;
+    this.room = new Uint8Array(Math.max(rest.length, Math.min(this.size, LARGEST_BLOCK)));
+    this.blocks.push(this.room);
+    this.write(rest);
+  }
+
+  join(): ArrayBuffer {
+    const whole = new Uint8Array(this.size);
+    let offset = 0;
+    for (const block of this.blocks.splice(0)) {
+      whole.set(block.subarray(0, this.size - offset), offset);
+      offset += block.length;
+    }
+    return whole.buffer;
+  }
+}
+
+export class Session {
+  private bridge!: Bridge;
+  // In the order of bridge.c's `stream`.
+  private readonly streams = [new Stream(), new Stream(), new Stream(), new Stream()] as const;
+  private table = 0;
+  private fileCount = 0;
+  private copyMs = 0;
+
+  static async start(module: WebAssembly.Module): Promise<Session> {
+    const session = new Session();
+    const instance = await WebAssembly.instantiate(module, session.imports(module));
+    session.bridge = instance.exports as unknown as Bridge;
+    session.bridge._initialize();
+    return session;
+  }
+
+  /** Copies the files into the heap. The first is the root layer. */
+  stage(files: Map<string, Uint8Array>): void {
+    const encoder = new TextEncoder();
+    const words = [...files].flatMap(([name, bytes]) => [
+      this.copyIn(encoder.encode(`${name}\0`), name),
+      this.copyIn(bytes, name),
+      bytes.length,
+    ]);
+    this.table = this.copyIn(new Uint8Array(Uint32Array.from(words).buffer), "the list of files");
+    this.fileCount = files.size;
+  }
+
+  extract(nameFallback: boolean): Extraction {
+    const [commands, data, report, error] = this.streams;
+    if (!this.bridge.scrim_extract(this.table, this.fileCount, nameFallback)) {
+      throw new Error(new TextDecoder().decode(error.join()));
+    }
+    const start = performance.now();
+    const extraction = { commands: commands.join(), data: data.join(), report: parseReport(report.join()) };
+    extraction.report.timings.heapCopyMs = this.copyMs + performance.now() - start;
+    return extraction;
+  }
+
+  /** Made afresh each time, as growth detaches older views. Past 2 GiB, wasm's numbers arrive negative. */
+  private heap(pointer: number, size: number): Uint8Array {
+    return new Uint8Array(this.bridge.memory.buffer, pointer >>> 0, size >>> 0);
+  }
+
+  private copyIn(bytes: Uint8Array, name: string): number {
+    const start = performance.now();
+    const pointer = bytes.length < 2 ** 32 ? this.bridge.scrim_allocate(bytes.length) : 0;
+    if (pointer === 0) throw new Error(`${name}: out of memory for its ${bytes.length} bytes`);
+    this.heap(pointer, bytes.length).set(bytes);
+    this.copyMs += performance.now() - start;
+    return pointer;
+  }
+
+  private imports(module: WebAssembly.Module): WebAssembly.Imports {
+    // The C library links a few file calls that scrim never makes.
+    const wasi: WebAssembly.ModuleImports = {};
+    for (const { name } of WebAssembly.Module.imports(module)) wasi[name] = () => WASI_NOT_SUPPORTED;
+    wasi.clock_time_get = (_clock: number, _precision: bigint, result: number) => {
+      const nanoseconds = BigInt(Math.round(performance.now() * 1e6));
+      new DataView(this.bridge.memory.buffer).setBigUint64(result >>> 0, nanoseconds, true);
+      return 0;
+    };
+    const write = (stream: 0 | 1 | 2 | 3, pointer: number, size: number) => {
+      this.streams[stream].write(this.heap(pointer, size));
+    };
+    return { wasi_snapshot_preview1: wasi, scrim: { write } };
+  }
+}

@@ -1,0 +1,26 @@
+// babylon-usd-importer.worker.js: answers the stock Babylon loaders with scrim's wasm.
+import { answerRequests } from "../messages.js";
+import { startDownload } from "./download.js";
+import { gatherFiles } from "./files.js";
+import { Session } from "./wasm.js";
+
+const compiled = startDownload();
+
+answerRequests(async (asset, progress) => {
+  progress("initializing", "Starting scrim...");
+  const module = await compiled(asset.wasmUrl);
+  const start = performance.now();
+  try {
+    const session = await Session.start(module);
+    progress("staging", "Staging USD files...");
+    session.stage(gatherFiles(asset));
+    progress("extracting", "Composing the stage and extracting its scene...");
+    const extraction = session.extract((asset.resolveByFileName as boolean | undefined) ?? true);
+    extraction.report.timings.totalMs = performance.now() - start;
+    return extraction;
+  } catch (cause) {
+    // A RangeError is the browser refusing memory or stack.
+    if (!(cause instanceof WebAssembly.RuntimeError || cause instanceof RangeError)) throw cause;
+    throw new Error(`${asset.fileName}: extraction stopped: ${cause.message}`, { cause });
+  }
+});

@@ -1,0 +1,122 @@
+// A photographer's studio, computed and not downloaded, around a subject of radius 1 at the origin.
+import { Constants } from "@babylonjs/core/Engines/constants.js";
+import { DirectionalLight } from "@babylonjs/core/Lights/directionalLight.js";
+import { ShadowGenerator } from "@babylonjs/core/Lights/Shadows/shadowGenerator.js";
+import { BackgroundMaterial } from "@babylonjs/core/Materials/Background/backgroundMaterial.js";
+import { ImageProcessingConfiguration } from "@babylonjs/core/Materials/imageProcessingConfiguration.js";
+import "@babylonjs/core/Materials/Textures/baseTexture.polynomial.js";
+import { RawCubeTexture } from "@babylonjs/core/Materials/Textures/rawCubeTexture.js";
+import { Color3 } from "@babylonjs/core/Maths/math.color.js";
+import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
+import { SphericalHarmonics, SphericalPolynomial } from "@babylonjs/core/Maths/sphericalPolynomial.js";
+import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
+import { CreateGround } from "@babylonjs/core/Meshes/Builders/groundBuilder.js";
+import { ToHalfFloat } from "@babylonjs/core/Misc/textureTools.js";
+import type { Scene } from "@babylonjs/core/scene.js";
+
+const SIZE = 64;
+const KEY = new Vector3(-0.5, 0.62, 0.75).normalize();
+
+// Each lamp is a Gaussian on the sphere. Blurring one only widens it, so the rough levels of the
+// environment need no filtering.
+const LAMPS = [
+  { toward: KEY, width: 0.3, color: new Color3(1, 0.94, 0.85).scale(4.5) },
+  { toward: new Vector3(0.9, 0.15, 0.45).normalize(), width: 0.35, color: new Color3(0.8, 0.9, 1).scale(1.8) },
+  { toward: new Vector3(0.3, 0.5, -0.85).normalize(), width: 0.3, color: new Color3(1, 1, 1).scale(3.5) },
+  { toward: new Vector3(-0.9, 0.05, -0.35).normalize(), width: 0.2, color: new Color3(1, 0.95, 0.9).scale(3) },
+];
+const FLOOR = new Color3(0.17, 0.16, 0.15);
+const CEILING = new Color3(0.36, 0.38, 0.42);
+
+const FACES: ((u: number, v: number) => Vector3)[] = [
+  (u, v) => new Vector3(1, -v, -u),
+  (u, v) => new Vector3(-1, -v, u),
+  (u, v) => new Vector3(u, 1, v),
+  (u, v) => new Vector3(u, -1, -v),
+  (u, v) => new Vector3(u, -v, 1),
+  (u, v) => new Vector3(-u, -v, -1),
+];
+
+/** The light that arrives from `direction`, blurred by `blur` radians. */
+function radiance(direction: Vector3, blur: number): Color3 {
+  const sum = Color3.Lerp(FLOOR, CEILING, 0.5 + 0.5 * Math.tanh(direction.y / (0.08 + blur)));
+  for (const { toward, width, color } of LAMPS) {
+    const variance = width ** 2 + blur ** 2;
+    color.scaleAndAddToRef((width ** 2 / variance) * Math.exp((direction.dot(toward) - 1) / variance), sum);
+  }
+  return sum;
+}
+
+/** Through the centre of each texel of a face; not of unit length. */
+function rays(face: (typeof FACES)[number], size: number): Vector3[] {
+  const centre = (i: number) => (2 * i + 1) / size - 1;
+  return Array.from({ length: size * size }, (_, i) => face(centre(i % size), centre(Math.floor(i / size))));
+}
+
+function specularLevel(size: number): Uint16Array[] {
+  const blur = Math.min(1.5 / size - 1.5 / SIZE, 0.9);
+  return FACES.map((face) => {
+    const texels = rays(face, size).flatMap((ray) => [...radiance(ray.normalize(), blur).asArray(), 1]);
+    return Uint16Array.from(texels, ToHalfFloat);
+  });
+}
+
+function irradiance(): SphericalPolynomial {
+  const size = 12;
+  const harmonics = new SphericalHarmonics();
+  for (const ray of FACES.flatMap((face) => rays(face, size))) {
+    const solidAngle = (2 / size) ** 2 / ray.length() ** 3;
+    harmonics.addLight(ray.normalize(), radiance(ray, 0), solidAngle);
+  }
+  harmonics.convertIncidentRadianceToIrradiance();
+  harmonics.convertIrradianceToLambertianRadiance();
+  return SphericalPolynomial.FromHarmonics(harmonics);
+}
+
+function createEnvironment(scene: Scene): RawCubeTexture {
+  const format = Constants.TEXTUREFORMAT_RGBA;
+  const type = Constants.TEXTURETYPE_HALF_FLOAT;
+  const cube = new RawCubeTexture(scene, specularLevel(SIZE), SIZE, format, type, true);
+  const texture = cube.getInternalTexture();
+  for (let level = 1; texture && SIZE >> level; level++) {
+    scene.getEngine().updateRawCubeTexture(texture, specularLevel(SIZE >> level), format, type, false, null, level);
+  }
+  cube.gammaSpace = false;
+  cube.invertZ = true; // Undoes the flip that Babylon.js applies in a right-handed scene.
+  cube.lodGenerationScale = 0.8;
+  cube.sphericalPolynomial = irradiance();
+  return cube;
+}
+
+/** Lights `meshes`, which cast shadows on each other and on an unseen floor at height `floorY`. */
+export function lightStudio(scene: Scene, meshes: AbstractMesh[], floorY: number): void {
+  scene.environmentTexture = createEnvironment(scene);
+  scene.imageProcessingConfiguration.toneMappingEnabled = true;
+  scene.imageProcessingConfiguration.toneMappingType = ImageProcessingConfiguration.TONEMAPPING_KHR_PBR_NEUTRAL;
+
+  const key = new DirectionalLight("key", KEY.negate(), scene);
+  key.position = KEY.scale(2);
+  key.diffuse = new Color3(1, 0.95, 0.87);
+  key.intensity = 2;
+  key.shadowFrustumSize = 2.2;
+  key.shadowMinZ = 0.9;
+  key.shadowMaxZ = 6;
+
+  const shadows = new ShadowGenerator(2048, key);
+  shadows.usePercentageCloserFiltering = true;
+  shadows.bias = 0.001;
+  shadows.normalBias = 0.004;
+  const map = shadows.getShadowMap();
+  if (map) map.renderList = [...meshes];
+  for (const mesh of meshes) if (!mesh.isAnInstance) mesh.receiveShadows = true;
+
+  const floor = CreateGround("floor", { width: 8, height: 8 }, scene);
+  const shade = new BackgroundMaterial("floor", scene);
+  shade.shadowOnly = true;
+  shade.primaryColor = Color3.Black();
+  shade.alpha = 0.35;
+  floor.material = shade;
+  floor.position.y = floorY - 0.002;
+  floor.receiveShadows = true;
+  floor.alphaIndex = 0; // Before the scene's own see-through surfaces.
+}
