@@ -7,7 +7,7 @@ import type {
   WorkerTimings,
 } from "@babylonjs/loaders/USD/usdWorkerMessages.js";
 
-export type Asset = WorkerAsset;
+export type Asset = Omit<WorkerAsset, "resolveByFileName"> & { resolveByFileName?: boolean };
 
 interface Diagnostic {
   severity: "warning" | "error";

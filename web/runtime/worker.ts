@@ -15,7 +15,7 @@ answerRequests(async (asset, progress) => {
     progress("staging", "Staging USD files...");
     session.stage(gatherFiles(asset));
     progress("extracting", "Composing the stage and extracting its scene...");
-    const extraction = session.extract((asset.resolveByFileName as boolean | undefined) ?? true);
+    const extraction = session.extract(asset.resolveByFileName ?? true);
     extraction.report.timings.totalMs = performance.now() - start;
     return extraction;
   } catch (cause) {

@@ -15,7 +15,8 @@ export function normalize(scene: Scene): BoundingBox {
 
   const { min, max } = holder.getHierarchyBoundingVectors();
   const radius = Vector3.Distance(min, max) / 2;
-  if (!(radius > 0 && Number.isFinite(radius))) return new BoundingBox(new Vector3(-1, -1, -1), Vector3.One());
+  if (!(radius > 0 && Number.isFinite(radius)))
+    return new BoundingBox(new Vector3(-1, -1, -1), Vector3.One());
   holder.scaling.setAll(1 / radius);
   holder.position = Vector3.Center(min, max).scale(-1 / radius);
   const corner = max.subtract(min).scale(0.5 / radius);

@@ -21,9 +21,17 @@ const KEY = new Vector3(-0.5, 0.62, 0.75).normalize();
 // environment need no filtering.
 const LAMPS = [
   { toward: KEY, width: 0.3, color: new Color3(1, 0.94, 0.85).scale(4.5) },
-  { toward: new Vector3(0.9, 0.15, 0.45).normalize(), width: 0.35, color: new Color3(0.8, 0.9, 1).scale(1.8) },
+  {
+    toward: new Vector3(0.9, 0.15, 0.45).normalize(),
+    width: 0.35,
+    color: new Color3(0.8, 0.9, 1).scale(1.8),
+  },
   { toward: new Vector3(0.3, 0.5, -0.85).normalize(), width: 0.3, color: new Color3(1, 1, 1).scale(3.5) },
-  { toward: new Vector3(-0.9, 0.05, -0.35).normalize(), width: 0.2, color: new Color3(1, 0.95, 0.9).scale(3) },
+  {
+    toward: new Vector3(-0.9, 0.05, -0.35).normalize(),
+    width: 0.2,
+    color: new Color3(1, 0.95, 0.9).scale(3),
+  },
 ];
 const FLOOR = new Color3(0.17, 0.16, 0.15);
 const CEILING = new Color3(0.36, 0.38, 0.42);
@@ -79,7 +87,9 @@ function createEnvironment(scene: Scene): RawCubeTexture {
   const cube = new RawCubeTexture(scene, specularLevel(SIZE), SIZE, format, type, true);
   const texture = cube.getInternalTexture();
   for (let level = 1; texture && SIZE >> level; level++) {
-    scene.getEngine().updateRawCubeTexture(texture, specularLevel(SIZE >> level), format, type, false, null, level);
+    scene
+      .getEngine()
+      .updateRawCubeTexture(texture, specularLevel(SIZE >> level), format, type, false, null, level);
   }
   cube.gammaSpace = false;
   cube.invertZ = true; // Undoes the flip that Babylon.js applies in a right-handed scene.
@@ -92,7 +102,8 @@ function createEnvironment(scene: Scene): RawCubeTexture {
 export function lightStudio(scene: Scene, meshes: AbstractMesh[], floorY: number): void {
   scene.environmentTexture = createEnvironment(scene);
   scene.imageProcessingConfiguration.toneMappingEnabled = true;
-  scene.imageProcessingConfiguration.toneMappingType = ImageProcessingConfiguration.TONEMAPPING_KHR_PBR_NEUTRAL;
+  scene.imageProcessingConfiguration.toneMappingType =
+    ImageProcessingConfiguration.TONEMAPPING_KHR_PBR_NEUTRAL;
 
   const key = new DirectionalLight("key", KEY.negate(), scene);
   key.position = KEY.scale(2);
@@ -115,6 +126,7 @@ export function lightStudio(scene: Scene, meshes: AbstractMesh[], floorY: number
   shade.shadowOnly = true;
   shade.primaryColor = Color3.Black();
   shade.alpha = 0.35;
+  // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- a mixin hides its base
   floor.material = shade;
   floor.position.y = floorY - 0.002;
   floor.receiveShadows = true;

@@ -1,0 +1,157 @@
+// The worker's own promises, checked by posting it messages.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { after, describe, test } from "node:test";
+import { gzipSync } from "node:zlib";
+
+import type { WorkerResponse } from "@babylonjs/loaders/USD/usdWorkerMessages.js";
+
+import { launch } from "./chromium.js";
+import { Host, WASM, WORKER, listFiles } from "./host.js";
+
+interface Request {
+  text: string;
+  files?: Record<string, string>;
+  wasmUrl?: string;
+  /** The sizes of unused files that are staged before `files`. */
+  ballast?: number[];
+}
+
+const cubes = (count: number) =>
+  `#usda 1.0\n${Array.from({ length: count }, (_, i) => `def Cube "C${i}" { double size = ${i + 1}\n}\n`).join("")}`;
+const referring = (path: string) => `#usda 1.0\ndef "A" (references = @${path}@</C0>) {}\n`;
+
+const [browser, host] = await Promise.all([launch(), Host.start()]);
+
+/** Posts all the requests at once. Each answer is a count of shapes, or an error's message. */
+async function ask(folder: string, ...requests: Request[]): Promise<(number | string)[]> {
+  const page = await browser.newPage();
+  await page.goto(`${host.origin}/blank.html`);
+  const answers = await page.evaluate(
+    ({ url, requests }) =>
+      new Promise<(number | string)[]>((resolve) => {
+        const worker = new Worker(url, { type: "module" });
+        const answers: (number | string)[] = [];
+        let pending = requests.length;
+        worker.onmessage = ({ data }: MessageEvent<WorkerResponse>) => {
+          if (data.type !== "result" && data.type !== "error") return;
+          answers[data.requestId] =
+            data.type === "result" ? data.statistics.analyticPrimitives : data.message;
+          if (--pending === 0) resolve(answers);
+        };
+        const encoder = new TextEncoder();
+        requests.forEach(({ text, files: texts = {}, wasmUrl, ballast = [] }, requestId) => {
+          const files: Record<string, Uint8Array<ArrayBuffer>> = {};
+          for (const [i, size] of ballast.entries()) files[`ballast${i}`] = new Uint8Array(size);
+          for (const [name, contents] of Object.entries(texts)) files[name] = encoder.encode(contents);
+          const asset = { bytes: encoder.encode(text), fileName: "scene.usd", files, wasmUrl };
+          const transfer = Object.values(files).map(({ buffer }) => buffer);
+          worker.postMessage({ type: "extract", requestId, asset }, transfer);
+        });
+      }),
+    { url: folder + WORKER, requests },
+  );
+  await page.close();
+  return answers;
+}
+
+/** Serves the worker in a folder of its own, beside `wasm` if there is one. */
+function deploy(folder: string, wasm?: Uint8Array): string {
+  host.add(folder + WORKER, readFileSync(`build/web/${WORKER}`));
+  if (wasm) host.add(folder + WASM, wasm);
+  return folder;
+}
+
+/** A module with the bridge's exports, whose extraction traps when given more than one file. */
+function trappingWasm(): Uint8Array {
+  const sized = (bytes: number[]) => [bytes.length, ...bytes];
+  const section = (id: number, items: number[][]) => [id, ...sized([items.length, ...items.flat()])];
+  const name = (text: string) => sized([...Buffer.from(text)]);
+  const [I32, FUNCTION, CONSTANT, END] = [0x7f, 0x60, 0x41, 0x0b];
+  const trapIfSeveralFiles = [0x20, 1, CONSTANT, 1, 0x4b, 0x04, 0x40, 0x00, END];
+  return Uint8Array.from([
+    ...Buffer.from("\0asm\x01\0\0\0"),
+    ...section(1, [
+      [FUNCTION, 0, 0],
+      [FUNCTION, 1, I32, 1, I32],
+      [FUNCTION, 3, I32, I32, I32, 1, I32],
+    ]),
+    ...section(3, [[0], [1], [2]]),
+    ...section(5, [[0, 1]]),
+    ...section(7, [
+      [...name("memory"), 2, 0],
+      ...["_initialize", "scrim_allocate", "scrim_extract"].map((text, i) => [...name(text), 0, i]),
+    ]),
+    ...section(
+      10,
+      [[], [CONSTANT, 8], [...trapIfSeveralFiles, CONSTANT, 0]].map((code) => sized([0, ...code, END])),
+    ),
+  ]);
+}
+
+describe("worker", () => {
+  after(async () => {
+    host.stop();
+    await browser.close();
+  });
+
+  test("the whole runtime is at most 250 KB gzipped", (t) => {
+    const sizes = listFiles("build/web").map((name) => gzipSync(readFileSync(`build/web/${name}`)).length);
+    const total = sizes.reduce((sum, size) => sum + size);
+    t.diagnostic(`${total} bytes`);
+    assert.ok(total <= 250_000);
+  });
+
+  test("pending requests each get their own answer, though one fails", async () => {
+    const answers = await ask("/runtime/", { text: cubes(1) }, { text: "not USD" }, { text: cubes(5000) });
+    assert.deepEqual([answers[0], answers[2]], [1, 5000]);
+    assert.match(String(answers[1]), /^scene\.usd/);
+  });
+
+  test("file names are normalised, and those that leave the tree or clash are refused", async () => {
+    const text = referring("./parts/é.usda");
+    const answers = await ask(
+      "/runtime/",
+      { text, files: { ".\\parts\\é.usda": cubes(1), "./scene.usd": text } },
+      { text, files: { "../a.usda": "" } },
+      { text, files: { "/a.usda": "" } },
+      { text, files: { "a.usda": "one", "./a.usda": "two" } },
+    );
+    assert.equal(answers[0], 1);
+    assert.match(String(answers[1]), /"\.\.\/a\.usda" cannot name a file/);
+    assert.match(String(answers[2]), /"\/a\.usda" cannot name a file/);
+    assert.match(String(answers[3]), /Two different files are named "a\.usda"/);
+  });
+
+  test("wasmUrl is used only when no wasm of scrim's lies beside the worker", async () => {
+    const foreign = Buffer.from("\0asm\x01\0\0\0");
+    host.add("/foreign.wasm", foreign);
+    const [renamed, stale] = [`/runtime/${WASM}`, "/foreign.wasm"].map((wasmUrl) => ({
+      text: cubes(1),
+      wasmUrl,
+    }));
+    assert.ok(renamed && stale);
+    assert.deepEqual(await ask("/runtime/", stale), [1]);
+    assert.deepEqual(await ask(deploy("/alone/"), renamed), [1]);
+    assert.deepEqual(await ask(deploy("/mixed/", foreign), renamed), [1]);
+    assert.match(String(await ask("/alone/", stale)), /foreign\.wasm: it is not scrim's wasm/);
+  });
+
+  test("a trap ends its own request, and the next one runs", async () => {
+    const answers = await ask(deploy("/trap/", trappingWasm()), { text: "", files: { a: "" } }, { text: "" });
+    assert.deepEqual(answers, ["scene.usd: extraction stopped: unreachable", ""]);
+  });
+
+  test("the heap works past 2 GiB, and running out of it ends only that request", async () => {
+    const GIB = 2 ** 30;
+    const high = { text: referring("./high.usda"), files: { "high.usda": cubes(1) }, ballast: [GIB, GIB] };
+    const answers = await ask(
+      "/runtime/",
+      high,
+      { text: cubes(1), ballast: [GIB, GIB, GIB, GIB] },
+      { text: cubes(2) },
+    );
+    assert.deepEqual([answers[0], answers[2]], [1, 2]);
+    assert.match(String(answers[1]), /ballast3: out of memory/);
+  });
+});
