@@ -5,6 +5,8 @@
 
 #include "base/base.h"
 
+#define SC_PI 3.14159265358979323846
+
 typedef enum sc_axis { SC_AXIS_X, SC_AXIS_Y, SC_AXIS_Z } sc_axis;
 
 /* Laid out as USD's matrix4d. */

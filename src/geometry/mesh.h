@@ -53,19 +53,20 @@ enum {
     SC_MESH_KEEP_POINTS = 4   /* points in one place stay apart: skins and morphs may move them differently */
 };
 
-/* What was wrong with a mesh that could still be drawn, as bits. The first three of a stream's faults are
+/* What was wrong with a mesh that could still be drawn, as bits. The first four are a stream's, and are
  * shifted by SC_STREAM_FAULT(). */
 typedef enum sc_mesh_fault {
-    SC_FAULT_LENGTH = 1 << 0,      /* it does not have a value for each item, so it is dropped */
-    SC_FAULT_INDEX = 1 << 1,       /* an index is out of range, so it is dropped */
-    SC_FAULT_VALUE = 1 << 2,       /* non-finite values and zero normals, which are replaced */
-    SC_FAULT_SHORT_FACE = 1 << 12, /* faces of under three corners, which are skipped */
-    SC_FAULT_POINT = 1 << 13,      /* non-finite points, whose faces are skipped */
-    SC_FAULT_HOLE = 1 << 14,       /* hole indices out of range, which are ignored */
-    SC_FAULT_WINDING = 1 << 15     /* the winding opposes the normals, so `left_handed` is toggled */
+    SC_FAULT_LENGTH = 1 << 0,      /* too few or too many values, so it is dropped */
+    SC_FAULT_REFITTED = 1 << 1,    /* likewise, but they fit another interpolation or the points in use */
+    SC_FAULT_INDEX = 1 << 2,       /* an index is out of range, so it is dropped */
+    SC_FAULT_VALUE = 1 << 3,       /* non-finite values and zero normals, which are replaced */
+    SC_FAULT_SHORT_FACE = 1 << 16, /* faces of under three corners, which are skipped */
+    SC_FAULT_POINT = 1 << 17,      /* non-finite points, whose faces are skipped */
+    SC_FAULT_HOLE = 1 << 18,       /* hole indices out of range, which are ignored */
+    SC_FAULT_WINDING = 1 << 19     /* the winding opposes the normals, so `left_handed` is toggled */
 } sc_mesh_fault;
 
-#define SC_STREAM_FAULT(kind, fault) ((uint32_t)(fault) << 3 * (kind))
+#define SC_STREAM_FAULT(kind, fault) ((uint32_t)(fault) << 4 * (kind))
 
 /* Plain words for one bit of a set of faults, and what was done about it. */
 const char *sc_mesh_fault_text(uint32_t fault);
@@ -77,7 +78,7 @@ typedef struct sc_index_range {
 
 /* Every float is finite and none is -0. A mesh with nothing to draw has no vertices, indices or ranges. */
 typedef struct sc_triangles {
-    uint32_t vertex_count; /* no two are equal, and they come in the order in which faces first use them */
+    uint32_t vertex_count; /* equal corners share one; they come in the order in which faces first use them */
     float *positions;      /* 3 floats each */
     float *normals;        /* 3, of unit length */
     float *tangents;       /* 4, or NULL: a unit vector along +s, and w such that w (N x T) is along +t */

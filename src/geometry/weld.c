@@ -1,0 +1,203 @@
+/* Gives corners with equal values one vertex.
+ *
+ * Only points go through a hash table, which finds those that lie in one place. A corner is then compared
+ * with the few vertices already made at its place, which faces nearby have just touched. A vertex is only the
+ * number of its first corner: no value is copied. Places with many vertices spill into a second table. */
+#include "base/hash.h"
+#include "geometry/build.h"
+
+enum {
+    LONGEST_CHAIN = 8,
+    /* Only input made to collide gets this far. It is then left unwelded, rather than taking quadratic time.
+     */
+    MOST_PROBES = 128
+};
+
+/* Open addressing, at most half full; SC_NONE marks a free slot. */
+typedef struct table {
+    uint32_t *slots;
+    size_t mask;
+} table;
+
+typedef struct welder {
+    sc_build *build;
+    const uint32_t *places; /* for each point, the first point with its position */
+    uint32_t *heads;        /* for each place, its first vertex or SC_NONE */
+    uint32_t *links;        /* for each vertex, the next at its place or SC_NONE */
+    table spill;
+    uint32_t vertex_count;
+    bool rare_channels; /* any besides normals and UVs */
+} welder;
+
+static uint32_t *array_of_none(sc_arena *arena, size_t count)
+{
+    uint32_t *items = SC_ARRAY(arena, uint32_t, count);
+    return items ? memset(items, 0xFF, count * sizeof *items) : NULL;
+}
+
+static table make_table(sc_arena *arena, size_t count)
+{
+    size_t size = 16;
+    while (size < 2 * count)
+        size *= 2;
+    return (table){array_of_none(arena, size), size - 1};
+}
+
+static uint64_t float_bits(float value)
+{
+    uint32_t bits;
+    value += 0.0F; /* -0 is 0 */
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+static inline bool same_floats(const float *a, const float *b, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (a[i] != b[i])
+            return false;
+    return true;
+}
+
+static uint32_t place_of(table seen, const float *points, uint32_t point)
+{
+    const float *at = points + 3 * (size_t)point;
+    size_t slot = (size_t)sc_hash_mix(float_bits(at[0]) << 32 | float_bits(at[1]),
+                                      float_bits(at[2]) * UINT64_C(0x9E3779B97F4A7C15));
+    for (int probes = 0; probes < MOST_PROBES; probes++, slot++) {
+        uint32_t *other = &seen.slots[slot & seen.mask];
+        if (*other == SC_NONE)
+            return *other = point;
+        if (same_floats(at, points + 3 * (size_t)*other, 3))
+            return *other;
+    }
+    return point;
+}
+
+static const uint32_t *find_places(const sc_build *build)
+{
+    const sc_polygons *mesh = build->mesh;
+    bool keep = build->options & SC_MESH_KEEP_POINTS;
+    uint32_t *places = SC_ARRAY(build->scratch, uint32_t, mesh->point_count);
+    table seen = make_table(build->scratch, keep ? 0 : mesh->point_count);
+    if (!places || !seen.slots)
+        return NULL;
+    for (uint32_t point = 0; point < mesh->point_count; point++)
+        places[point] = keep ? point : place_of(seen, mesh->points, point);
+    return places;
+}
+
+static inline bool same_in_channel(sc_channel channel, size_t width, uint32_t a, uint32_t b)
+{
+    return same_floats(sc_channel_at(channel, width, a), sc_channel_at(channel, width, b), width);
+}
+
+static bool same_from_channel(const sc_build *build, size_t kind, uint32_t a, uint32_t b)
+{
+    for (; kind < SC_CHANNEL_COUNT; kind++)
+        if (build->channels[kind].values &&
+            !same_in_channel(build->channels[kind], sc_channel_width(kind), a, b))
+            return false;
+    return true;
+}
+
+static uint32_t add_vertex(welder *weld, uint32_t corner)
+{
+    weld->build->vertex_corners[weld->vertex_count] = corner;
+    weld->links[weld->vertex_count] = SC_NONE;
+    return weld->vertex_count++;
+}
+
+static uint64_t hash_corner(const sc_build *build, uint32_t place, uint32_t corner)
+{
+    uint64_t hash = sc_hash_mix(0, place);
+    for (size_t kind = 0; kind < SC_CHANNEL_COUNT; kind++) {
+        size_t width = sc_channel_width(kind);
+        for (size_t i = 0; build->channels[kind].values && i < width; i++)
+            hash = sc_hash_mix(hash, float_bits(sc_channel_at(build->channels[kind], width, corner)[i]));
+    }
+    return hash;
+}
+
+/* The vertex of a corner that matched nothing in a full chain; SC_NONE on failure. */
+static uint32_t spilled_vertex(welder *weld, uint32_t place, uint32_t corner)
+{
+    const sc_build *build = weld->build;
+    if (!weld->spill.slots)
+        weld->spill = make_table(build->scratch, build->mesh->corner_count - corner);
+    if (!weld->spill.slots)
+        return SC_NONE;
+    size_t slot = (size_t)hash_corner(build, place, corner);
+    for (int probes = 0; probes < MOST_PROBES; probes++, slot++) {
+        uint32_t *vertex = &weld->spill.slots[slot & weld->spill.mask];
+        if (*vertex == SC_NONE)
+            return *vertex = add_vertex(weld, corner);
+        uint32_t other = build->vertex_corners[*vertex];
+        if (weld->places[build->corners[other]] == place && same_from_channel(build, 0, corner, other))
+            return *vertex;
+    }
+    return add_vertex(weld, corner);
+}
+
+static bool weld_corners(welder *weld, uint32_t begin, uint32_t end)
+{
+    const sc_build *build = weld->build;
+    const sc_channel normals = build->channels[SC_STREAM_NORMAL], uvs = build->channels[SC_STREAM_UV];
+    for (uint32_t corner = begin; corner < end; corner++) {
+        uint32_t place = weld->places[build->corners[corner]];
+        uint32_t *link = &weld->heads[place], vertex;
+        for (int length = 1;; length++, link = &weld->links[vertex]) {
+            vertex = *link;
+            if (vertex == SC_NONE) {
+                vertex = *link = add_vertex(weld, corner);
+                break;
+            }
+            uint32_t other = build->vertex_corners[vertex];
+            if (same_in_channel(normals, 3, corner, other) &&
+                (!uvs.values || same_in_channel(uvs, 2, corner, other)) &&
+                (!weld->rare_channels || same_from_channel(build, SC_STREAM_COLOR, corner, other)))
+                break;
+            if (length == LONGEST_CHAIN) {
+                vertex = spilled_vertex(weld, place, corner);
+                if (vertex == SC_NONE)
+                    return false;
+                break;
+            }
+        }
+        build->corner_vertices[corner] = vertex;
+    }
+    return true;
+}
+
+/* Welds each run of drawn faces in one go. */
+static bool weld_faces(welder *weld)
+{
+    const sc_build *build = weld->build;
+    uint32_t begin = 0, first = 0;
+    for (size_t face = 0; build->subsets && face < build->mesh->face_count; first += build->sizes[face++])
+        if (!sc_face_is_drawn(build, face)) {
+            if (!weld_corners(weld, begin, first))
+                return false;
+            begin = first + build->sizes[face];
+        }
+    return weld_corners(weld, begin, (uint32_t)build->mesh->corner_count);
+}
+
+bool sc_build_weld(sc_build *build)
+{
+    size_t corner_count = build->mesh->corner_count;
+    welder weld = {.build = build};
+    weld.places = find_places(build);
+    weld.heads = array_of_none(build->scratch, build->mesh->point_count);
+    weld.links = SC_ARRAY(build->scratch, uint32_t, corner_count);
+    build->corner_vertices = SC_ARRAY(build->scratch, uint32_t, corner_count);
+    build->vertex_corners = SC_ARRAY(build->scratch, uint32_t, corner_count);
+    if (!weld.places || !weld.heads || !weld.links || !build->corner_vertices || !build->vertex_corners)
+        return false;
+    for (size_t kind = SC_STREAM_COLOR; kind < SC_CHANNEL_COUNT; kind++)
+        weld.rare_channels |= build->channels[kind].values != NULL;
+    if (!weld_faces(&weld))
+        return false;
+    build->out->vertex_count = weld.vertex_count;
+    return true;
+}
