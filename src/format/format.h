@@ -10,6 +10,9 @@
 SCRIM_NODISCARD scrim_status sc_layer_open(scrim_context *context, sc_assets *assets, sc_token identifier,
                                            sc_layer **layer, scrim_error *error);
 
+/* Whether the bytes start as a text layer does, in UTF-8 or UTF-16. */
+bool sc_usda_sniff(scrim_bytes bytes);
+
 /* Each reader fills an empty layer, and names `layer->location` in errors. After a failure the layer is fit
  * only to be released. */
 

@@ -1,0 +1,71 @@
+/* A text layer's path expressions may be relative to their prim, but a layer holds them absolute. Only the
+ * start of each pattern changes; the expression is checked where it is evaluated. */
+#include "format/usda/reader.h"
+
+static bool is_operator(char c)
+{
+    return (unsigned char)c <= ' ' || c == '(' || c == ')' || c == '+' || c == '-' || c == '&' || c == '~';
+}
+
+/* Character classes and predicates may hold operators, and a predicate's strings anything. */
+static size_t pattern_end(sc_str text, size_t at)
+{
+    for (char closer = 0, quote = 0; at < text.size && (closer || !is_operator(text.data[at])); at++) {
+        char c = text.data[at];
+        if (quote) {
+            at += c == '\\' && at + 1 < text.size;
+            quote = (char)(c == quote ? 0 : quote);
+        } else if (closer) {
+            quote = (char)(c == '"' || c == '\'' ? c : 0);
+            closer = (char)(c == closer ? 0 : closer);
+        } else if (c == '[' || c == '{') {
+            closer = c == '[' ? ']' : '}';
+        }
+    }
+    return at;
+}
+
+/* Takes a leading `.` or `..` element, and the single slash after it. */
+static bool take_dots(sc_str *pattern, sc_str dots)
+{
+    if (!sc_str_starts(*pattern, dots))
+        return false;
+    sc_str rest = sc_str_slice(*pattern, dots.size, pattern->size);
+    if (rest.size && rest.data[0] != '/' && rest.data[0] != ':')
+        return false;
+    bool slash = sc_str_starts(rest, SC_STR("/")) && !sc_str_starts(rest, SC_STR("//"));
+    *pattern = sc_str_slice(rest, slash, rest.size);
+    return true;
+}
+
+static void add_pattern(sc_text *out, sc_str pattern, sc_path anchor)
+{
+    /* `%path:name` names another expression; `%_` and `%:name` have no path. */
+    if (pattern.data[0] == '%' && pattern.size > 2 && pattern.data[1] != ':') {
+        sc_text_add_char(out, '%');
+        pattern = sc_str_slice(pattern, 1, pattern.size);
+    }
+    if (pattern.data[0] != '/' && pattern.data[0] != '%') {
+        take_dots(&pattern, SC_STR("."));
+        while (anchor > SC_PATH_ROOT && take_dots(&pattern, SC_STR("..")))
+            anchor = sc_path_parent(out->context, anchor);
+        bool child = pattern.size && !strchr("/.:", pattern.data[0]);
+        if (anchor != SC_PATH_ROOT || !sc_str_starts(pattern, SC_STR("/")))
+            sc_path_write(out, anchor);
+        if (anchor != SC_PATH_ROOT && child)
+            sc_text_add_char(out, '/');
+    }
+    sc_text_add(out, pattern);
+}
+
+void sc_usda_anchor_expression(sc_text *out, sc_str expression, sc_path anchor)
+{
+    for (size_t at = 0; at < expression.size;) {
+        size_t end = pattern_end(expression, at);
+        if (end > at)
+            add_pattern(out, sc_str_slice(expression, at, end), anchor);
+        else
+            sc_text_add_char(out, expression.data[end++]);
+        at = end;
+    }
+}

@@ -1,0 +1,66 @@
+#include "format/usda/encoding.h"
+
+#include "base/utf8.h"
+#include "format/format.h"
+
+/* Text as a run of code units. */
+typedef struct units {
+    const unsigned char *bytes;
+    size_t count;
+    bool wide, big_endian;
+} units;
+
+/* Without a mark, UTF-16 shows by the zero byte in its first character, which must be ASCII. */
+static units find_units(sc_str text)
+{
+    const unsigned char *bytes = (const unsigned char *)text.data;
+    if (sc_str_starts(text, SC_STR("\xEF\xBB\xBF")))
+        return (units){bytes + 3, text.size - 3, false, false};
+    if (sc_str_starts(text, SC_STR("\xFF\xFE")) || sc_str_starts(text, SC_STR("\xFE\xFF")))
+        return (units){bytes + 2, text.size / 2 - 1, true, bytes[0] == 0xFE};
+    if (text.size >= 2 && !bytes[0] != !bytes[1])
+        return (units){bytes, text.size / 2, true, !bytes[0]};
+    return (units){bytes, text.size, false, false};
+}
+
+/* 0 past the end. */
+static uint32_t unit_at(const units *text, size_t at)
+{
+    if (at >= text->count)
+        return 0;
+    if (!text->wide)
+        return text->bytes[at];
+    return (uint32_t)text->bytes[2 * at + !text->big_endian] << 8 | text->bytes[2 * at + text->big_endian];
+}
+
+bool sc_usda_sniff(scrim_bytes bytes)
+{
+    units text = find_units((sc_str){bytes.data, bytes.size});
+    size_t at = 0;
+    while (unit_at(&text, at) == ' ' || (unit_at(&text, at) >= '\t' && unit_at(&text, at) <= '\r'))
+        at++;
+    for (const char *magic = "#usda"; *magic; magic++)
+        if (unit_at(&text, at++) != (uint32_t)*magic)
+            return false;
+    return true;
+}
+
+sc_str sc_usda_decode(sc_str bytes, sc_text *converted)
+{
+    units text = find_units(bytes);
+    if (!text.wide)
+        return text.count ? (sc_str){(const char *)text.bytes, text.count} : SC_STR("");
+    sc_text_reserve(converted, text.count + 4);
+    for (size_t at = 0; at < text.count; at++) {
+        uint32_t character = unit_at(&text, at);
+        if (character >> 10 == 0xD800 >> 10 && unit_at(&text, at + 1) >> 10 == 0xDC00 >> 10)
+            character = 0x10000 + ((character & 0x3FF) << 10 | (unit_at(&text, ++at) & 0x3FF));
+        else if (character >> 11 == 0xD800 >> 11)
+            character = 0xFFFD;
+        char *room = sc_text_reserve(converted, 4);
+        if (!room)
+            break;
+        converted->size += sc_utf8_encode(room, character);
+    }
+    return sc_text_str(converted);
+}

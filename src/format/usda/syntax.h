@@ -1,0 +1,82 @@
+/* What the text reader and writer agree on: keywords, and the types of registered metadata. */
+#ifndef SC_USDA_SYNTAX_H
+#define SC_USDA_SYNTAX_H
+
+#include "layer/layer.h"
+
+/* Lists of words, each ending in a space, in the order of the enumeration that they name. */
+#define SC_USDA_SPECIFIERS "def over class "
+#define SC_USDA_PERMISSIONS "public private "
+#define SC_USDA_VARIABILITIES "varying uniform config "
+#define SC_USDA_LIST_EDITS "add prepend append delete reorder " /* from SC_LIST_ADDED */
+#define SC_USDA_SEGMENTS "none held linear curve "
+#define SC_USDA_EXTRAPOLATIONS "none held linear sloped loop "
+#define SC_USDA_LOOPS "repeat reset oscillate "  /* from SC_EXTRAPOLATE_REPEAT */
+#define SC_USDA_TANGENT_RULES "custom autoEase " /* from SC_TANGENT_CUSTOM */
+#define SC_USDA_CURVES "bezier hermite "
+
+/* Empty past the end of the list. */
+sc_str sc_usda_word(const char *words, uint32_t index);
+
+/* Array-edit instructions, numbered as crate files number them. */
+typedef enum sc_usda_edit_op {
+    SC_USDA_WRITE,
+    SC_USDA_COPY,
+    SC_USDA_INSERT,
+    SC_USDA_INSERT_COPY,
+    SC_USDA_ERASE,
+    SC_USDA_MIN_SIZE,
+    SC_USDA_MIN_SIZE_FILL,
+    SC_USDA_RESIZE,
+    SC_USDA_RESIZE_FILL,
+    SC_USDA_MAX_SIZE
+} sc_usda_edit_op;
+
+static inline size_t sc_usda_operand_count(sc_usda_edit_op op)
+{
+    return op < SC_USDA_ERASE || op == SC_USDA_MIN_SIZE_FILL || op == SC_USDA_RESIZE_FILL ? 2 : 1;
+}
+
+static inline bool sc_usda_is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+/* Whether a name can start with it. Any non-ASCII character counts. */
+static inline bool sc_usda_is_letter(char c)
+{
+    return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' || (unsigned char)c >= 0x80;
+}
+
+/* 0 for any other type. */
+static inline size_t sc_usda_matrix_rows(sc_type type)
+{
+    return type >= SC_TYPE_MATRIX2D && type <= SC_TYPE_MATRIX4D ? (size_t)(type - SC_TYPE_MATRIX2D) + 2 : 0;
+}
+
+static inline bool sc_usda_is_quaternion(sc_type type)
+{
+    return type >= SC_TYPE_QUATD && type <= SC_TYPE_QUATH;
+}
+
+typedef enum sc_usda_form {
+    SC_USDA_PLAIN,
+    SC_USDA_ARRAY,
+    SC_USDA_BARE,          /* a token without quotes */
+    SC_USDA_SUBSTITUTIONS, /* a dictionary written `{"a": "b"}` */
+    SC_USDA_RESERVED       /* a field with syntax of its own, which metadata cannot set */
+} sc_usda_form;
+
+typedef struct sc_usda_key {
+    sc_type type; /* SC_TYPE_UNREGISTERED for an unknown key */
+    sc_usda_form form;
+} sc_usda_key;
+
+/* What a field holds on that type of spec. */
+sc_usda_key sc_usda_describe_field(sc_str field, sc_spec_type owner);
+
+/* Text calls a few fields by other names: `doc`, `inherits`, `variants`. */
+sc_token sc_usda_field_for_keyword(scrim_context *context, sc_str keyword, sc_spec_type owner);
+sc_str sc_usda_keyword_for_field(const scrim_context *context, sc_token field);
+
+#endif
