@@ -30,6 +30,8 @@ typedef struct scrim_asset_options {
     size_t search_path_count;
     const scrim_scheme *schemes;
     size_t scheme_count;
+    /** If set, no file outside this folder is read, even through a link, and a package reads only itself. */
+    const char *root_folder;
 } scrim_asset_options;
 
 #define SCRIM_ASSET_OPTIONS(...) \

@@ -1,8 +1,9 @@
 /* Addresses to bytes: files, trees in memory, package members and URL schemes.
  *
  * An identifier is a token that names one existing file in a normal form, so equal files have equal
- * identifiers: "dir/a.usda", or "a.usdz[b.usdz[c.png]]" inside packages. Every function here may be called
- * from many threads at once. */
+ * identifiers: "dir/a.usda", or "a.usdz[b.usdz[c.png]]" inside packages. On disk it is absolute, unless the
+ * root was named relative to the working directory and the file lies under that too. Every function here may
+ * be called from many threads at once. */
 #ifndef SC_ASSETS_H
 #define SC_ASSETS_H
 
@@ -34,6 +35,9 @@ sc_token sc_assets_resolve(sc_assets *assets, sc_token anchor, sc_str authored, 
  * list-edits references. It touches no file. */
 sc_token sc_assets_anchor(sc_assets *assets, sc_token anchor, sc_str authored);
 
+/* An identifier that does not depend on the working directory. In a tree in memory it is unchanged. */
+sc_token sc_assets_absolute(const sc_assets *assets, sc_token identifier);
+
 SCRIM_NODISCARD scrim_status sc_assets_open(sc_assets *assets, sc_token identifier, sc_blob **blob,
                                             scrim_error *error);
 
@@ -41,6 +45,12 @@ SCRIM_NODISCARD scrim_status sc_assets_open(sc_assets *assets, sc_token identifi
  * identifier of the file that was opened in the end. */
 SCRIM_NODISCARD scrim_status sc_assets_open_layer(sc_assets *assets, sc_token identifier, sc_blob **blob,
                                                   sc_token *location, scrim_error *error);
+
+enum { SC_MAX_ROOT_CANDIDATES = 64 };
+
+/* A zip made by an ordinary tool does not say which layer is its root. If `location` was such a guess, this
+ * gives all the candidates, the likeliest first; otherwise none. They last as long as `assets`. */
+const sc_token *sc_assets_root_candidates(sc_assets *assets, sc_token location, size_t *count);
 
 scrim_bytes sc_blob_bytes(const sc_blob *blob);
 void sc_blob_release(sc_blob *blob); /* accepts NULL */

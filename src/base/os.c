@@ -64,12 +64,31 @@ bool sc_os_working_directory(char *buffer, size_t size)
     return false;
 }
 
+bool sc_os_real_name(const char *name, char real[SC_OS_MAX_NAME])
+{
+    (void)name;
+    (void)real;
+    return false;
+}
+
+bool sc_os_list_folder(const char *folder, bool (*visit)(void *user, const char *name, bool is_folder),
+                       void *user)
+{
+    (void)folder;
+    (void)visit;
+    (void)user;
+    return false;
+}
+
 #else
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -224,6 +243,33 @@ void sc_os_evict(const sc_os_file *file, scrim_bytes part)
 bool sc_os_working_directory(char *buffer, size_t size)
 {
     return getcwd(buffer, size) != NULL;
+}
+
+bool sc_os_real_name(const char *name, char real[SC_OS_MAX_NAME])
+{
+    static_assert(PATH_MAX <= SC_OS_MAX_NAME, "realpath() may fill PATH_MAX bytes");
+    return realpath(name, real) != NULL;
+}
+
+bool sc_os_list_folder(const char *folder, bool (*visit)(void *user, const char *name, bool is_folder),
+                       void *user)
+{
+    DIR *stream = opendir(folder);
+    if (!stream)
+        return false;
+    for (const struct dirent *entry; (entry = readdir(stream));) {
+        if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
+            continue;
+        struct stat info;
+        bool is_folder = entry->d_type == DT_DIR;
+        if (entry->d_type == DT_UNKNOWN &&
+            fstatat(dirfd(stream), entry->d_name, &info, AT_SYMLINK_NOFOLLOW) == 0)
+            is_folder = S_ISDIR(info.st_mode);
+        if (!visit(user, entry->d_name, is_folder))
+            break;
+    }
+    closedir(stream);
+    return true;
 }
 
 #endif

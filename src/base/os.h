@@ -4,7 +4,7 @@
 
 #include "base/base.h"
 
-enum { SC_MAX_THREADS = 64 };
+enum { SC_MAX_THREADS = 64, SC_OS_MAX_NAME = 4096 };
 
 uint32_t sc_os_core_count(void);
 
@@ -35,5 +35,13 @@ void sc_os_evict(const sc_os_file *file, scrim_bytes part);
 
 /* The working directory; false if it does not fit. */
 bool sc_os_working_directory(char *buffer, size_t size);
+
+/* The absolute name of an existing file or folder, with every link followed. */
+bool sc_os_real_name(const char *name, char real[SC_OS_MAX_NAME]);
+
+/* Calls `visit` for each entry but `.` and `..`, in any order, while it returns true. A link is never a
+ * folder. False if `folder` cannot be listed. */
+bool sc_os_list_folder(const char *folder, bool (*visit)(void *user, const char *name, bool is_folder),
+                       void *user);
 
 #endif
