@@ -16,7 +16,8 @@ enum {
 };
 
 typedef enum rule {
-    RULE_ROOMY,  /* no slivers: what is straight to within rounding counts as straight */
+    RULE_VOID,   /* only repeated points and spikes */
+    RULE_ROOMY,  /* no slivers, and nothing that is in doubt to within rounding */
     RULE_EXACT,  /* any ear */
     RULE_FLAT,   /* straight corners too */
     RULE_CONVEX, /* whatever is inside; only an outline that crosses itself gets here */
@@ -57,7 +58,7 @@ struct sc_clipper {
 typedef struct ear {
     const corner *a, *b, *c; /* counter-clockwise, with the tip at b */
     box bounds;
-    double slack; /* how far past the diagonal a corner still blocks, as a turn */
+    double ab, bc, ca; /* for each side, the turn() within which a point is on it */
 } ear;
 
 sc_clipper *sc_clipper_create(sc_arena *arena, uint32_t largest)
@@ -146,18 +147,19 @@ static bool overlaps(const ear *e, const box *bounds)
     for (int axis = 0; axis < 2; axis++)
         if (bounds->min[axis] > e->bounds.max[axis] || bounds->max[axis] < e->bounds.min[axis])
             return false;
-    return leftmost(e->c, e->a, bounds) >= -e->slack && leftmost(e->a, e->b, bounds) >= 0 &&
-           leftmost(e->b, e->c, bounds) >= 0;
+    return leftmost(e->c, e->a, bounds) >= -e->ca && leftmost(e->a, e->b, bounds) >= -e->ab &&
+           leftmost(e->b, e->c, bounds) >= -e->bc;
 }
 
 static bool blocks(const ear *e, const corner *p)
 {
-    if (turn(e->c, e->a, p->at) < -e->slack || !p->next || p == e->b || coincide(p, e->a) ||
-        coincide(p, e->c))
+    if (turn(e->c, e->a, p->at) < -e->ca || !p->next || p == e->b || coincide(p, e->a) || coincide(p, e->c))
         return false;
     double first = turn(e->a, e->b, p->at), second = turn(e->b, e->c, p->at);
-    if (first < 0 || second < 0)
+    if (first < -e->ab || second < -e->bc)
         return false;
+    if (e->ca > 0)
+        return true;
     /* The outline may touch itself, as it does at a keyhole. That matters only if it then heads inside. */
     const corner *ends[] = {p->previous, p->next};
     for (int i = 0; i < 2; i++)
@@ -184,25 +186,34 @@ static bool is_empty(sc_clipper *clipper, const ear *e)
     return true;
 }
 
-/* Whether a corner without area is a repeated point or the tip of a spike, rather than a straight line. */
-static bool doubles_back(const corner *b)
+/* Near enough for tolerances. */
+static double distance(const corner *a, const corner *b)
 {
-    const double *a = b->previous->at, *c = b->next->at;
-    return (a[0] - b->at[0]) * (c[0] - b->at[0]) + (a[1] - b->at[1]) * (c[1] - b->at[1]) >= 0;
+    return fabs(a->at[0] - b->at[0]) + fabs(a->at[1] - b->at[1]);
+}
+
+/* A repeated point, or the tip of a spike of no width. These go first, since they hide which side is inside.
+ */
+static bool is_void(const sc_clipper *clipper, const corner *b)
+{
+    const corner *a = b->previous, *c = b->next;
+    double along =
+        (a->at[0] - b->at[0]) * (c->at[0] - b->at[0]) + (a->at[1] - b->at[1]) * (c->at[1] - b->at[1]);
+    return along >= 0 &&
+           fabs(turn(a, b, c->at)) <= clipper->rounding * SC_MAX(distance(a, b), distance(b, c));
 }
 
 static bool is_ear(sc_clipper *clipper, const corner *b, rule current)
 {
-    const corner *a = b->previous, *c = b->next;
-    double area = turn(a, b, c->at);
     clipper->work--;
-    if (current == RULE_ANY)
+    if (current == RULE_VOID)
+        return is_void(clipper, b);
+    const corner *a = b->previous, *c = b->next;
+    double area = turn(a, b, c->at), margin = current == RULE_ROOMY ? clipper->rounding : 0;
+    if (current == RULE_ANY || (current >= RULE_FLAT && area == 0))
         return true;
-    if (area == 0)
-        return current >= RULE_FLAT || doubles_back(b);
-    double margin = current == RULE_ROOMY ? clipper->rounding : 0;
-    ear e = {a, b, c, no_bounds, margin * (fabs(c->at[0] - a->at[0]) + fabs(c->at[1] - a->at[1]))};
-    if (area <= e.slack)
+    ear e = {a, b, c, no_bounds, margin * distance(a, b), margin * distance(b, c), margin * distance(c, a)};
+    if (area <= e.ca)
         return false;
     extend(&e.bounds, a, margin);
     extend(&e.bounds, b, margin);
@@ -236,6 +247,21 @@ static void clip(sc_clipper *clipper, corner *b)
     clipper->remaining--;
 }
 
+/* Also clips the spikes that this leaves. */
+static void clip_and_requeue(sc_clipper *clipper, corner *tip)
+{
+    while (tip && clipper->remaining > 3) {
+        corner *a = tip->previous, *c = tip->next;
+        clip(clipper, tip);
+        enqueue(clipper, a);
+        enqueue(clipper, c);
+        tip = is_void(clipper, a) ? a : is_void(clipper, c) ? c : NULL;
+    }
+    uint32_t in_tree = clipper->nodes[0].end;
+    if (in_tree > LEAF_SIZE && clipper->remaining < in_tree / 2)
+        build_tree(clipper);
+}
+
 /* Tries every corner, and the neighbours of each that is clipped, until one triangle or no ear is left. */
 static void sweep(sc_clipper *clipper, rule current)
 {
@@ -246,16 +272,10 @@ static void sweep(sc_clipper *clipper, rule current)
         p = clipper->queue;
         clipper->queue = p->later;
         p->queued = false;
-        if (p->disturbed) {
+        if (p->next && p->disturbed)
             enqueue(clipper, p);
-        } else if (is_ear(clipper, p, current)) {
-            clip(clipper, p);
-            enqueue(clipper, p->previous);
-            enqueue(clipper, p->previous->next);
-            uint32_t in_tree = clipper->nodes[0].end;
-            if (in_tree > LEAF_SIZE && clipper->remaining < in_tree / 2)
-                build_tree(clipper);
-        }
+        else if (p->next && is_ear(clipper, p, current))
+            clip_and_requeue(clipper, p);
     }
 }
 
@@ -265,7 +285,7 @@ static void project(sc_clipper *clipper, const float *points, const uint32_t *co
     sc_vec3 normal = sc_vec3_unit(sc_face_area(points, corners, size));
     sc_vec3 u = sc_vec3_perpendicular(normal), v = sc_vec3_cross(normal, u);
     sc_vec3 origin = sc_point_at(points, corners[0]);
-    double reach = 0;
+    double reach = 0, span = 0; /* squared, from the origin of space and from the first corner */
     corner *ring = clipper->corners;
     for (uint32_t i = 0; i < size; i++) {
         sc_vec3 point = sc_point_at(points, corners[i]), offset = sc_vec3_sub(point, origin);
@@ -273,8 +293,10 @@ static void project(sc_clipper *clipper, const float *points, const uint32_t *co
                            .previous = &ring[(i ? i : size) - 1],
                            .next = &ring[i + 1 < size ? i + 1 : 0]};
         reach = SC_MAX(reach, sc_vec3_dot(point, point));
+        span = SC_MAX(span, sc_vec3_dot(offset, offset));
     }
-    clipper->rounding = 1e-6 * sqrt(reach);
+    /* A few units in a float's last place, but never a visible part of the face. */
+    clipper->rounding = SC_MIN(5e-7 * sqrt(reach), 1e-4 * sqrt(span));
     clipper->ring = &ring[1];
     clipper->remaining = size;
 }
@@ -287,7 +309,7 @@ void sc_clip_ears(sc_clipper *clipper, const float *points, const uint32_t *corn
     clipper->work = SC_MAX(clipper->work, 0) + (int64_t)size * WORK_PER_CORNER;
     project(clipper, points, corners, size);
     build_tree(clipper);
-    for (rule current = RULE_ROOMY; clipper->remaining > 3;) {
+    for (rule current = RULE_VOID; clipper->remaining > 3;) {
         uint32_t before = clipper->remaining;
         sweep(clipper, current);
         /* Where the outline touches itself, a clip can free an ear far along it: so sweep until none does. */
