@@ -3,7 +3,7 @@
 #include "geometry/ears.h"
 
 /* Positive if the triangles abc and acd face the same way, which means that the diagonal ac is inside. */
-static double diagonal_fit(const float *a, const float *b, const float *c, const float *d)
+static inline double diagonal_fit(const float *a, const float *b, const float *c, const float *d)
 {
     sc_vec3 origin = sc_vec3_load(a), diagonal = sc_vec3_sub(sc_vec3_load(c), origin);
     return sc_vec3_dot(sc_vec3_cross(sc_vec3_sub(sc_vec3_load(b), origin), diagonal),

@@ -13,7 +13,7 @@ enum {
     MOST_PROBES = 128
 };
 
-/* Open addressing, at most half full; SC_NONE marks a free slot. */
+/* At most half full; SC_NONE marks a free slot. */
 typedef struct table {
     uint32_t *slots;
     size_t mask;
@@ -25,7 +25,7 @@ typedef struct welder {
     uint32_t *heads;        /* for each place, its first vertex or SC_NONE */
     uint32_t *links;        /* for each vertex, the next at its place or SC_NONE */
     table spill;
-    uint32_t vertex_count;
+    size_t vertex_count;
     bool rare_channels; /* any besides normals and UVs */
 } welder;
 
@@ -53,38 +53,68 @@ static uint64_t float_bits(float value)
 
 static inline bool same_floats(const float *a, const float *b, size_t count)
 {
+    if (memcmp(a, b, count * sizeof *a) == 0) /* the usual case, and quicker to tell */
+        return true;
     for (size_t i = 0; i < count; i++)
         if (a[i] != b[i])
             return false;
     return true;
 }
 
-static uint32_t place_of(table seen, const float *points, uint32_t point)
+static size_t hash_point(const float *at)
 {
-    const float *at = points + 3 * (size_t)point;
-    size_t slot = (size_t)sc_hash_mix(float_bits(at[0]) << 32 | float_bits(at[1]),
-                                      float_bits(at[2]) * UINT64_C(0x9E3779B97F4A7C15));
-    for (int probes = 0; probes < MOST_PROBES; probes++, slot++) {
-        uint32_t *other = &seen.slots[slot & seen.mask];
-        if (*other == SC_NONE)
-            return *other = point;
-        if (same_floats(at, points + 3 * (size_t)*other, 3))
-            return *other;
+    uint64_t hash = (float_bits(at[0]) << 32 | float_bits(at[1])) * UINT64_C(0x9E3779B97F4A7C15);
+    hash = ((hash >> 32 | hash << 32) ^ float_bits(at[2])) * UINT64_C(0xD6E8FEB86659FD93);
+    return (size_t)(hash >> 32);
+}
+
+/* The nearest earlier point in the same place, or `point` itself. That one leaves the bucket, since `point`
+ * now stands for it, and so a bucket grows only with distinct places. */
+static uint32_t take_twin(const float *points, uint32_t *earlier, uint32_t point)
+{
+    uint32_t *link = &earlier[point];
+    for (int probes = 0; probes < MOST_PROBES && *link != SC_NONE; probes++, link = &earlier[*link]) {
+        uint32_t other = *link;
+        if (same_floats(points + 3 * (size_t)point, points + 3 * (size_t)other, 3)) {
+            *link = earlier[other];
+            return other;
+        }
     }
     return point;
 }
 
+/* Fills the buckets first, without a branch to mispredict, and only then looks at the points that share one.
+ */
+static bool merge_places(const sc_build *build, uint32_t *places)
+{
+    const float *points = build->mesh->points;
+    size_t count = build->mesh->point_count, suspect_count = 0;
+    table buckets = make_table(build->scratch, count);
+    uint32_t *earlier = SC_ARRAY(build->scratch, uint32_t, count);
+    uint32_t *suspects = SC_ARRAY(build->scratch, uint32_t, count);
+    if (!buckets.slots || !earlier || !suspects)
+        return false;
+    for (uint32_t point = 0; point < count; point++) {
+        uint32_t *bucket = &buckets.slots[hash_point(points + 3 * (size_t)point) & buckets.mask],
+                 latest = *bucket;
+        *bucket = suspects[suspect_count] = point;
+        earlier[point] = latest;
+        suspect_count += latest != SC_NONE;
+    }
+    for (size_t i = 0; i < suspect_count; i++)
+        places[suspects[i]] = places[take_twin(points, earlier, suspects[i])];
+    return true;
+}
+
 static const uint32_t *find_places(const sc_build *build)
 {
-    const sc_polygons *mesh = build->mesh;
-    bool keep = build->options & SC_MESH_KEEP_POINTS;
-    uint32_t *places = SC_ARRAY(build->scratch, uint32_t, mesh->point_count);
-    table seen = make_table(build->scratch, keep ? 0 : mesh->point_count);
-    if (!places || !seen.slots)
+    size_t count = build->mesh->point_count;
+    uint32_t *places = SC_ARRAY(build->scratch, uint32_t, count);
+    if (!places)
         return NULL;
-    for (uint32_t point = 0; point < mesh->point_count; point++)
-        places[point] = keep ? point : place_of(seen, mesh->points, point);
-    return places;
+    for (uint32_t point = 0; point < count; point++)
+        places[point] = point;
+    return build->options & SC_MESH_KEEP_POINTS || merge_places(build, places) ? places : NULL;
 }
 
 static inline bool same_in_channel(sc_channel channel, size_t width, uint32_t a, uint32_t b)
@@ -105,7 +135,7 @@ static uint32_t add_vertex(welder *weld, uint32_t corner)
 {
     weld->build->vertex_corners[weld->vertex_count] = corner;
     weld->links[weld->vertex_count] = SC_NONE;
-    return weld->vertex_count++;
+    return (uint32_t)weld->vertex_count++;
 }
 
 static uint64_t hash_corner(const sc_build *build, uint32_t place, uint32_t corner)
@@ -198,6 +228,6 @@ bool sc_build_weld(sc_build *build)
         weld.rare_channels |= build->channels[kind].values != NULL;
     if (!weld_faces(&weld))
         return false;
-    build->out->vertex_count = weld.vertex_count;
+    build->out->vertex_count = (uint32_t)weld.vertex_count;
     return true;
 }
