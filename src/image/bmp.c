@@ -44,17 +44,22 @@ static bool is_known_layout(const header *h)
     }
 }
 
-/* Each channel's bits must be one run, apart from the others'. */
+/* Each channel's bits must be one run. */
 static bool are_valid_masks(const uint8_t *masks, size_t count, uint32_t depth)
 {
-    uint32_t taken = 0;
     for (size_t i = 0; i < count; i++) {
         uint32_t mask = sc_little32(masks + 4 * i) & UINT32_MAX >> (32 - depth);
-        if (mask & taken || (mask + (mask & (0 - mask))) & mask)
+        if ((mask + (mask & (0 - mask))) & mask)
             return false;
-        taken |= mask;
     }
     return true;
+}
+
+static size_t palette_size(const header *h)
+{
+    uint32_t most = h->depth > 8 ? 0 : 1U << h->depth;
+    return (size_t)(h->colour_count ? SC_MIN(h->colour_count, most) : most) *
+           (h->size == CORE_HEADER ? 3 : 4);
 }
 
 /* Follows the runs, which are pairs of a count and a value; a count of 0 starts a command. */
@@ -62,13 +67,11 @@ static const char *check_runs(const uint8_t *data, size_t size, uint32_t depth, 
 {
     enum { END_OF_ROW, END_OF_IMAGE, MOVE };
     uint32_t x = 0, y = 0;
-    for (size_t at = 0; at + 2 <= size;) {
+    for (size_t at = 0; at + 2 <= size && y < info->height;) {
         uint32_t count = data[at], value = data[at + 1];
         at += 2;
         if (!count && value == END_OF_IMAGE)
             return NULL;
-        if (y >= info->height)
-            return "its runs pass the edge of the image";
         if (count) {
             x = SC_MIN(x + count, info->width);
         } else if (value == END_OF_ROW) {
@@ -84,7 +87,7 @@ static const char *check_runs(const uint8_t *data, size_t size, uint32_t depth, 
         if (x > info->width)
             return "its runs pass the edge of the image";
     }
-    return SC_CUT_SHORT;
+    return y < info->height ? SC_CUT_SHORT : NULL;
 }
 
 const char *sc_bmp_fault(const uint8_t *data, size_t size, sc_image_info *info)
@@ -99,7 +102,7 @@ const char *sc_bmp_fault(const uint8_t *data, size_t size, sc_image_info *info)
     if (!is_known_layout(&h))
         return "its bit depth and compression are not valid together";
     if (info->width > LARGEST_SIDE || info->height > LARGEST_SIDE)
-        return "it is too large for browsers to decode";
+        return SC_TOO_LARGE;
 
     /* The masks have one place, whether or not the header is long enough to include them. */
     size_t mask_count = h.compression < BIT_FIELDS                          ? 0
@@ -107,14 +110,9 @@ const char *sc_bmp_fault(const uint8_t *data, size_t size, sc_image_info *info)
                                                                             : 3;
     size_t headers_end = FILE_HEADER + SC_MAX(h.size, mask_count ? INFO_HEADER + 4 * mask_count : 0);
     size_t start = sc_little32(data + 10);
-    if (start == 0) {
-        uint32_t colours = h.depth > 8                                        ? 0
-                           : h.colour_count && h.colour_count < 1U << h.depth ? h.colour_count
-                                                                              : 1U << h.depth;
-        start = headers_end + (size_t)colours * (h.size == CORE_HEADER ? 3 : 4);
-    }
-    if (start < headers_end)
+    if (start && start < headers_end)
         return "its pixel data starts inside its header";
+    start = SC_MAX(start, headers_end + palette_size(&h));
     if (start > size)
         return SC_CUT_SHORT;
     if (mask_count && !are_valid_masks(data + FILE_HEADER + INFO_HEADER, mask_count, h.depth))

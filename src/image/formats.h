@@ -13,6 +13,7 @@ const char *sc_bmp_fault(const uint8_t *data, size_t size, sc_image_info *info);
 const char *sc_webp_fault(const uint8_t *data, size_t size, sc_image_info *info);
 
 #define SC_CUT_SHORT "it is cut short"
+#define SC_TOO_LARGE "it is too large for browsers to decode"
 
 static inline uint32_t sc_big16(const uint8_t *at)
 {

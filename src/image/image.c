@@ -136,7 +136,7 @@ scrim_status sc_image_check(const scrim_context *context, scrim_bytes file, sc_i
         fault = "it has no pixels";
     /* Browsers keep a decoded image, at four bytes a pixel, under 2 GiB. */
     if (!fault && (uint64_t)info->width * info->height >= 1U << 29)
-        fault = "it is too large for browsers to decode";
+        fault = SC_TOO_LARGE;
     if (fault)
         return sc_fail(error, SCRIM_ERROR_FORMAT, "the file is %s, but %s",
                        sc_image_format_name(info->format), fault);

@@ -1,5 +1,5 @@
 /* JPEG: the segments must parse, the frame must be of a kind that browsers decode, every scan must have its
- * tables, and the last must reach a marker. Damage within a scan shows as wrong pixels, not as an error. */
+ * tables, and the end marker must be there. Damage within a scan shows as wrong pixels, not as an error. */
 #include "image/formats.h"
 
 enum {
@@ -31,7 +31,6 @@ typedef struct reader {
     unsigned quantisers; /* a bit for each table defined */
     unsigned huffman[2]; /* likewise, for DC and AC */
     bool progressive;
-    bool complete; /* the first scan held the whole image */
 } reader;
 
 /* Skips coded data, and the stray bytes that decoders forgive. 0 at the end of the file. */
@@ -82,7 +81,7 @@ static const char *read_frame(reader *jpeg, unsigned marker, const uint8_t *data
     jpeg->info->bits = 8;
     jpeg->info->channels = data[5] == 1 ? 1 : 3; /* four are CMYK */
     if (jpeg->info->width > LARGEST_SIDE || jpeg->info->height > LARGEST_SIDE)
-        return "it is too large for browsers to decode";
+        return SC_TOO_LARGE;
     return check_sampling(jpeg);
 }
 
@@ -164,7 +163,6 @@ static const char *read_scan(reader *jpeg, const uint8_t *data, size_t size)
     if ((count > 1 && blocks > MOST_BLOCKS_IN_UNIT) ||
         (jpeg->progressive && !is_valid_progression(band, count)))
         return "a scan header is not valid";
-    jpeg->complete = jpeg->scan_count == 0 && !jpeg->progressive && count == jpeg->component_count;
     return ++jpeg->scan_count >= MOST_SCANS ? "it has more scans than browsers allow" : NULL;
 }
 
@@ -176,7 +174,7 @@ static const char *read_segment(reader *jpeg, unsigned marker, const uint8_t *da
     case DQT:
         return read_quantisers(jpeg, data, size) ? NULL : "a quantisation table is damaged";
     case DHT:
-        return read_huffman(jpeg, data, size) ? NULL : "a Huffman table is damaged";
+        return size && read_huffman(jpeg, data, size) ? NULL : "a Huffman table is damaged";
     case DRI:
         return size == 2 ? NULL : "its restart interval has the wrong size";
     case DAC:
@@ -194,8 +192,6 @@ const char *sc_jpeg_fault(const uint8_t *data, size_t size, sc_image_info *info)
 {
     reader jpeg = {.at = data + 2, .end = data + size, .info = info};
     for (unsigned marker; (marker = next_marker(&jpeg));) {
-        if (jpeg.complete)
-            return NULL;
         if (marker == EOI)
             return jpeg.scan_count ? NULL : "it has no pixel data";
         size_t left = (size_t)(jpeg.end - jpeg.at);

@@ -3,7 +3,13 @@
 #include "image/crc.h"
 #include "image/formats.h"
 
-enum { SIGNATURE_SIZE = 8, CHUNK_OVERHEAD = 12, TYPE_PALETTE = 3, DEFLATE_MOST_GROWTH = 1032 };
+enum {
+    SIGNATURE_SIZE = 8,
+    CHUNK_OVERHEAD = 12,
+    TYPE_PALETTE = 3,
+    DEFLATE_MOST_GROWTH = 1032,
+    LARGEST_SIDE = 1000000
+};
 
 typedef struct chunk {
     const uint8_t *tag, *data;
@@ -55,7 +61,7 @@ static const char *read_header(reader *png)
     png->info->height = sc_big32(header + 4);
     png->info->bits = type == TYPE_PALETTE ? 8 : depth;
     png->info->channels = type == TYPE_PALETTE ? 3 : samples[type];
-    return NULL;
+    return SC_MAX(png->info->width, png->info->height) > LARGEST_SIDE ? SC_TOO_LARGE : NULL;
 }
 
 static void read_ancillary(const reader *png)
@@ -78,7 +84,7 @@ static const char *read_palette(reader *png)
     png->has_palette = true;
     if (!is_intact(png->current))
         return "its palette fails its checksum";
-    return size < 3 || size > 3 * 256 || size % 3 ? "its palette has the wrong size" : NULL;
+    return size < 3 || size > 3 * 256 ? "its palette has the wrong size" : NULL;
 }
 
 /* Stops at the first IDAT chunk. */
@@ -89,7 +95,9 @@ static const char *read_preamble(reader *png)
         const char *fault = NULL;
         if (sc_tag_is(tag, "IDAT"))
             return png->type == TYPE_PALETTE && !png->has_palette ? "its palette is missing" : NULL;
-        if (tag[0] & 0x20)
+        if (sc_tag_is(tag, "fdAT") || (sc_tag_is(tag, "fcTL") && png->current.size != 26))
+            fault = "its animation chunks are damaged";
+        else if (tag[0] & 0x20)
             read_ancillary(png);
         else if (sc_tag_is(tag, "PLTE"))
             fault = read_palette(png);
@@ -113,23 +121,26 @@ static const char *read_pixel_data(reader *png)
 {
     uint8_t start[3] = {0};
     uint64_t total = 0;
-    do {
+    for (;;) {
         chunk c = png->current;
         if (!is_intact(c))
             return "its pixel data fails its checksum";
         for (size_t i = 0; i < c.size && total + i < sizeof start; i++)
             start[total + i] = c.data[i];
         total += c.size;
+        /* Decoders read as far as the tag of the chunk that follows, which is usually IEND. */
+        if (png->end - png->at >= 8 && !sc_tag_is(png->at + 4, "IDAT"))
+            break;
         if (!next_chunk(png))
             return SC_CUT_SHORT;
-    } while (sc_tag_is(png->current.tag, "IDAT"));
+    }
     if (!starts_zlib(start))
         return "its pixel data is not a zlib stream";
     uint64_t row_bytes = (uint64_t)png->info->width * png->pixel_bits / 8;
     if (row_bytes && total * DEFLATE_MOST_GROWTH / row_bytes < png->info->height)
         return "it has too little pixel data for its size";
-    while (!sc_tag_is(png->current.tag, "IEND") && next_chunk(png))
-        if (sc_tag_is(png->current.tag, "IDAT"))
+    while (next_chunk(png) && !sc_tag_is(png->current.tag, "IEND"))
+        if (sc_tag_is(png->current.tag, "IDAT") && png->current.size)
             return "its pixel data is interrupted by another chunk";
     return NULL;
 }

@@ -1,4 +1,5 @@
-/* WebP: the RIFF chunks must fit the file, and the first picture must have a sound header. */
+/* WebP: the RIFF chunks must fit the file, and each picture must have a sound header. WebP has no checksum,
+ * so damage within a picture goes unnoticed. */
 #include "image/formats.h"
 
 enum { RIFF_HEADER = 12, CHUNK_HEADER = 8, CANVAS_SIZE = 10, FRAME_HEADER = 16 };
@@ -57,37 +58,52 @@ static bool read_lossless(chunk c, picture *found)
     return version == 0;
 }
 
-/* Stops at the first picture, which in an animation is inside the first frame. */
-static const char *read_picture(cursor from, bool animated, picture *found)
+static const char *read_picture(cursor from, picture *found)
 {
-    for (chunk c; next_chunk(&from, &c);) {
-        if (animated) {
-            if (sc_tag_is(c.tag, "ANMF") && c.size >= FRAME_HEADER) {
-                from = (cursor){c.data + FRAME_HEADER, c.size - FRAME_HEADER};
-                animated = false;
-            }
-        } else if (sc_tag_is(c.tag, "VP8 ") || sc_tag_is(c.tag, "VP8L")) {
+    for (chunk c; next_chunk(&from, &c);)
+        if (sc_tag_is(c.tag, "VP8 ") || sc_tag_is(c.tag, "VP8L")) {
             bool sound = c.tag[3] == 'L' ? read_lossless(c, found) : read_lossy(c, found);
             return sound ? NULL : "the header of its pixel data is damaged";
         }
-    }
     return "it has no pixel data";
 }
 
-static const char *read_extended(chunk canvas, cursor rest, picture *found)
+static const char *check_frame(chunk frame, const picture *canvas)
 {
-    if (canvas.size != CANVAS_SIZE || canvas.data[0] & ~CANVAS_KNOWN_FLAGS)
+    if (frame.size < FRAME_HEADER)
+        return SC_CUT_SHORT;
+    picture found = {0};
+    const char *fault = read_picture((cursor){frame.data + FRAME_HEADER, frame.size - FRAME_HEADER}, &found);
+    bool fits = 2 * little24(frame.data) + found.width <= canvas->width &&
+                2 * little24(frame.data + 3) + found.height <= canvas->height;
+    return fault || fits ? fault : "a frame does not fit its canvas";
+}
+
+static const char *check_animation(cursor from, const picture *canvas)
+{
+    const char *fault = "it has no frames";
+    bool has_settings = false;
+    for (chunk c; next_chunk(&from, &c);) {
+        has_settings |= sc_tag_is(c.tag, "ANIM");
+        if (sc_tag_is(c.tag, "ANMF") &&
+            (fault = has_settings ? check_frame(c, canvas) : "it has no ANIM chunk"))
+            return fault;
+    }
+    return from.left ? SC_CUT_SHORT : fault;
+}
+
+static const char *read_extended(chunk header, cursor rest, picture *canvas)
+{
+    if (header.size != CANVAS_SIZE || header.data[0] & ~CANVAS_KNOWN_FLAGS)
         return "its VP8X chunk is damaged";
-    bool animated = canvas.data[0] & CANVAS_ANIMATED;
-    picture first = {0};
-    const char *fault = read_picture(rest, animated, &first);
-    if (fault)
-        return fault;
-    *found = (picture){little24(canvas.data + 4) + 1, little24(canvas.data + 7) + 1,
-                       canvas.data[0] & CANVAS_ALPHA};
-    bool fits = animated ? first.width <= found->width && first.height <= found->height
-                         : first.width == found->width && first.height == found->height;
-    return fits ? NULL : "its picture does not fit its canvas";
+    *canvas = (picture){little24(header.data + 4) + 1, little24(header.data + 7) + 1,
+                        header.data[0] & CANVAS_ALPHA};
+    if (header.data[0] & CANVAS_ANIMATED)
+        return check_animation(rest, canvas);
+    picture found = {0};
+    const char *fault = read_picture(rest, &found);
+    bool fits = found.width == canvas->width && found.height == canvas->height;
+    return fault || fits ? fault : "its picture does not fit its canvas";
 }
 
 const char *sc_webp_fault(const uint8_t *data, size_t size, sc_image_info *info)
@@ -98,11 +114,12 @@ const char *sc_webp_fault(const uint8_t *data, size_t size, sc_image_info *info)
     const cursor chunks = {data + RIFF_HEADER, declared + 8 - RIFF_HEADER};
     cursor rest = chunks;
     chunk first;
-    if (!next_chunk(&rest, &first) || memcmp(first.tag, "VP8", 3) != 0)
+    if (!next_chunk(&rest, &first) ||
+        !(sc_tag_is(first.tag, "VP8 ") || sc_tag_is(first.tag, "VP8L") || sc_tag_is(first.tag, "VP8X")))
         return "its first chunk is damaged";
     picture found = {0};
     const char *fault =
-        first.tag[3] == 'X' ? read_extended(first, rest, &found) : read_picture(chunks, false, &found);
+        first.tag[3] == 'X' ? read_extended(first, rest, &found) : read_picture(chunks, &found);
     info->width = found.width;
     info->height = found.height;
     info->bits = 8;
