@@ -1,5 +1,5 @@
-/* A text layer's path expressions may be relative to their prim, but a layer holds them absolute. Only the
- * start of each pattern changes; the expression is checked where it is evaluated. */
+/* In text, an attribute's default path expression may be relative to its prim, but a layer holds it absolute.
+ * Only the start of each pattern changes; the expression is checked where it is evaluated. */
 #include "format/usda/reader.h"
 
 static bool is_operator(char c)
@@ -58,7 +58,7 @@ static void add_pattern(sc_text *out, sc_str pattern, sc_path anchor)
     sc_text_add(out, pattern);
 }
 
-void sc_usda_anchor_expression(sc_text *out, sc_str expression, sc_path anchor)
+static void add_expression(sc_text *out, sc_str expression, sc_path anchor)
 {
     for (size_t at = 0; at < expression.size;) {
         size_t end = pattern_end(expression, at);
@@ -67,5 +67,19 @@ void sc_usda_anchor_expression(sc_text *out, sc_str expression, sc_path anchor)
         else
             sc_text_add_char(out, expression.data[end++]);
         at = end;
+    }
+}
+
+void sc_usda_anchor_expressions(sc_usda_reader *r, sc_value value)
+{
+    if (value.type != SC_TYPE_PATH_EXPRESSION || (value.flags & SC_VALUE_EDIT))
+        return;
+    sc_str *expressions = (sc_str *)value.data;
+    for (uint32_t i = 0; i < value.count; i++) {
+        sc_text anchored;
+        sc_text_init(&anchored, r->context);
+        add_expression(&anchored, expressions[i], sc_usda_anchor(r));
+        expressions[i] = sc_arena_str(&r->layer->arena, sc_text_str(&anchored));
+        sc_text_release(&anchored);
     }
 }

@@ -33,16 +33,21 @@ static uint32_t unit_at(const units *text, size_t at)
     return (uint32_t)text->bytes[2 * at + !text->big_endian] << 8 | text->bytes[2 * at + text->big_endian];
 }
 
+static bool has_at(const units *text, size_t at, const char *ascii)
+{
+    for (; *ascii; ascii++)
+        if (unit_at(text, at++) != (uint32_t)*ascii)
+            return false;
+    return true;
+}
+
 bool sc_usda_sniff(scrim_bytes bytes)
 {
     units text = find_units((sc_str){bytes.data, bytes.size});
     size_t at = 0;
     while (unit_at(&text, at) == ' ' || (unit_at(&text, at) >= '\t' && unit_at(&text, at) <= '\r'))
         at++;
-    for (const char *magic = "#usda"; *magic; magic++)
-        if (unit_at(&text, at++) != (uint32_t)*magic)
-            return false;
-    return true;
+    return has_at(&text, at, "#usda") || has_at(&text, at, "#sdf 1.4"); /* the format's old name */
 }
 
 sc_str sc_usda_decode(sc_str bytes, sc_text *converted)

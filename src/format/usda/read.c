@@ -1,10 +1,9 @@
 /* Reading a text layer: the header, and the tree of prims and variants. */
+#include "base/number.h"
 #include "format/format.h"
 #include "format/usda/encoding.h"
 #include "format/usda/reader.h"
 #include "format/usda/syntax.h"
-
-enum { NEWEST_MINOR_VERSION = 2 };
 
 static void read_body(sc_usda_reader *r, sc_spec *prim);
 
@@ -120,17 +119,18 @@ static void check_header(sc_usda_reader *r)
         sc_usda_fail(r, r->at, "a text layer must start with `#usda 1.0`");
         return;
     }
-    const char *at = (const char *)memchr(r->at, '#', r->text.size) + sizeof "#usda" - 1;
+    const char *at = memchr(r->at, '#', r->text.size);
+    if (at[1] != 'u')
+        return;
+    at += sizeof "#usda" - 1;
     while (at < r->end && (*at == ' ' || *at == '\t'))
         at++;
-    sc_str version = {at, 0};
-    while (at + version.size < r->end && (sc_usda_is_digit(at[version.size]) || at[version.size] == '.'))
-        version.size++;
-    bool known = version.size >= 3 && sc_str_starts(version, SC_STR("1.")) && sc_usda_is_digit(at[2]) &&
-                 at[2] <= '0' + NEWEST_MINOR_VERSION && (version.size == 3 || at[3] == '.');
-    if (!known)
-        sc_usda_fail(r, at, "the header gives version `%.*s`, but only 1.0 to 1.%d can be read",
-                     SC_STR_ARGS(version), NEWEST_MINOR_VERSION);
+    sc_number version;
+    size_t size = sc_number_parse((sc_str){at, (size_t)(r->end - at)}, &version);
+    /* As decimals, later versions such as 1.10 fall in the range too, and are read if their syntax allows. */
+    if (!(version.value >= 1 && version.value <= 1.2))
+        sc_usda_fail(r, at, "the header gives version `%.*s`, but only 1.0 to 1.2 can be read",
+                     (int)SC_MIN(size, 20), at);
 }
 
 static void read_layer(sc_usda_reader *r)

@@ -29,7 +29,9 @@ static sc_value read_attribute_value(sc_usda_reader *r, sc_attribute_type type)
         sc_usda_fail(r, r->at, "an attribute of this type cannot have a value");
     if (type.type && !type.array && sc_usda_peek(r) == '[')
         sc_usda_fail(r, r->at, "this is a list, but the attribute's type has no `[]`");
-    return type.type ? sc_usda_value(r, type.type, type.array) : sc_usda_unregistered(r);
+    /* Old files give some attributes a path for a value, which OpenUSD lets through. */
+    bool typed = type.type && sc_usda_peek(r) != '<';
+    return typed ? sc_usda_value(r, type.type, type.array) : sc_usda_unregistered(r);
 }
 
 static sc_value read_time_samples(sc_usda_reader *r, sc_attribute_type type)
@@ -73,8 +75,11 @@ static void read_attribute(sc_usda_reader *r, sc_spec *attribute, const declarat
     if (d->part != SC_LIST_EXPLICIT && suffix != CONNECT)
         sc_usda_expected(r, "`.connect`, as only an attribute's connections can be list-edited");
     if (suffix == DEFAULT) {
-        if (sc_usda_accept(r, '='))
-            sc_usda_set(r, attribute, SC_T_default, read_attribute_value(r, d->type));
+        if (sc_usda_accept(r, '=')) {
+            sc_value value = read_attribute_value(r, d->type);
+            sc_usda_anchor_expressions(r, value);
+            sc_usda_set(r, attribute, SC_T_default, value);
+        }
         return;
     }
     sc_usda_expect(r, '=');

@@ -126,25 +126,13 @@ static sc_str keep_text(sc_usda_reader *r, sc_str text)
     return copy.data ? copy : SC_STR("");
 }
 
-static sc_str read_text(sc_usda_reader *r, sc_type type)
-{
-    if (type != SC_TYPE_PATH_EXPRESSION)
-        return keep_text(r, type == SC_TYPE_ASSET ? sc_usda_asset(r) : sc_usda_string(r));
-    sc_text anchored;
-    sc_text_init(&anchored, r->context);
-    sc_usda_anchor_expression(&anchored, sc_usda_string(r), sc_usda_anchor(r));
-    sc_str text = keep_text(r, sc_text_str(&anchored));
-    sc_text_release(&anchored);
-    return text;
-}
-
 void sc_usda_element(sc_usda_reader *r, sc_type type, void *out)
 {
     const sc_type_info *info = sc_type_describe(type);
     if (type == SC_TYPE_TOKEN) {
         memcpy(out, &(sc_token){sc_usda_token(r)}, sizeof(sc_token));
     } else if (!info->scalar) {
-        sc_str text = read_text(r, type);
+        sc_str text = keep_text(r, type == SC_TYPE_ASSET ? sc_usda_asset(r) : sc_usda_string(r));
         memcpy(out, &text, sizeof text);
     } else if (info->components == 1) {
         read_scalar(r, (sc_type)info->scalar, out);

@@ -206,7 +206,7 @@ void sc_usda_property(sc_usda_reader *r, sc_spec *prim, sc_list_part part);
 sc_value sc_usda_spline(sc_usda_reader *r, sc_type type);
 sc_value sc_usda_array_edit(sc_usda_reader *r, sc_type type);
 
-/* Appends a path expression with its relative paths made absolute. */
-void sc_usda_anchor_expression(sc_text *out, sc_str expression, sc_path anchor);
+/* Makes the relative paths absolute in a path expression, or an array of them, that has just been read. */
+void sc_usda_anchor_expressions(sc_usda_reader *r, sc_value value);
 
 #endif

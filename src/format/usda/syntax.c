@@ -156,10 +156,10 @@ sc_token sc_usda_field_for_keyword(scrim_context *context, sc_str keyword, sc_sp
     return sc_token_from(context, keyword);
 }
 
-sc_str sc_usda_keyword_for_field(const scrim_context *context, sc_token field)
+sc_str sc_usda_keyword_for_field(const scrim_context *context, sc_token field, sc_spec_type owner)
 {
     for (size_t i = 0; i < SC_COUNT(aliases); i++)
-        if (aliases[i].field == field)
+        if (aliases[i].field == field && (aliases[i].owners & owner_bit(owner)))
             return sc_str_from(aliases[i].keyword);
     return sc_token_str(context, field);
 }

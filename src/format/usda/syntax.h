@@ -77,6 +77,6 @@ sc_usda_key sc_usda_describe_field(sc_str field, sc_spec_type owner);
 
 /* Text calls a few fields by other names: `doc`, `inherits`, `variants`. */
 sc_token sc_usda_field_for_keyword(scrim_context *context, sc_str keyword, sc_spec_type owner);
-sc_str sc_usda_keyword_for_field(const scrim_context *context, sc_token field);
+sc_str sc_usda_keyword_for_field(const scrim_context *context, sc_token field, sc_spec_type owner);
 
 #endif
