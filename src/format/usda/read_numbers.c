@@ -20,18 +20,25 @@ enum {
 
 #define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 
-/* Eight characters, the first in the low byte, with each digit turned into its value. */
-static inline uint64_t load_digits(const char *at)
+/* Eight characters, the first in the low byte. */
+static inline uint64_t load_word(const char *at)
 {
     uint64_t word;
     memcpy(&word, at, sizeof word);
-    return word ^ EACH_BYTE('0');
+    return word;
 }
 
+/* The same, with each digit turned into its value. */
+static inline uint64_t load_digits(const char *at)
+{
+    return load_word(at) ^ EACH_BYTE('0');
+}
+
+/* Without a branch, since lengths are too random to predict. */
 static inline unsigned count_digits(uint64_t word)
 {
     uint64_t others = (word | (word + EACH_BYTE(0x76))) & EACH_BYTE(0x80);
-    return others ? (unsigned)__builtin_ctzll(others) / 8 : 8;
+    return ((unsigned)__builtin_ctzll(others >> 7 | UINT64_C(1) << 63) + 1) / 8;
 }
 
 /* The number that the first `count` digits spell: neighbours merge into pairs, fours and then all eight. */
@@ -108,24 +115,39 @@ static inline const char *skip_blanks(const char *at)
     return at;
 }
 
-/* The punctuation before each number of an element, and after the last. */
-typedef char gap[4];
-
-static void describe_gaps(sc_type type, gap gaps[17])
+/* Takes the punctuation, with any blanks around it. NULL if it is not there. */
+static const char *skip_punctuation(const char *at, const char *punctuation)
 {
-    size_t count = sc_type_describe(type)->components, rows = sc_usda_matrix_rows(type);
-    for (size_t i = 1; i < count; i++)
-        memcpy(gaps[i], rows && i % rows == 0 ? "),(" : ",\0\0", sizeof(gap));
-    memcpy(gaps[0], rows ? "((\0" : count > 1 ? "(\0\0" : "\0\0\0", sizeof(gap));
-    memcpy(gaps[count], rows ? "))\0" : count > 1 ? ")\0\0" : "\0\0\0", sizeof(gap));
+    for (; *punctuation; punctuation++) {
+        if (*punctuation == ' ')
+            continue;
+        at = skip_blanks(at);
+        if (*at++ != *punctuation)
+            return NULL;
+    }
+    return skip_blanks(at);
 }
 
-static inline const char *skip_gap(const char *at, const char *punctuation)
+/* What lies between two numbers. OpenUSD's spacing of it is matched in one comparison. */
+typedef struct gap {
+    char text[16];
+    uint64_t mask;
+    size_t size;
+} gap;
+
+static void describe_gaps(sc_type type, gap *gaps)
 {
-    for (; *punctuation; punctuation++, at++)
-        if (*at != *punctuation && *(at = skip_blanks(at)) != *punctuation)
-            return NULL;
-    return at;
+    static const gap kinds[] = {{", ", 0xFFFF, 2}, {"), (", UINT32_MAX, 4}, {") ), ( (", UINT64_MAX, 8}};
+    size_t count = sc_type_describe(type)->components, rows = sc_usda_matrix_rows(type);
+    for (size_t i = 1; i <= count; i++)
+        gaps[i - 1] = kinds[(i == count && count > 1) + (rows && i % rows == 0)];
+}
+
+static inline const char *skip_gap(const char *at, const char *end, const gap *expected)
+{
+    if (end - at >= 8 && (load_word(at) & expected->mask) == load_word(expected->text))
+        return skip_blanks(at + expected->size);
+    return skip_punctuation(at, expected->text);
 }
 
 static inline const char *store_number(const char *at, const char *end, sc_type scalar, void *out,
@@ -145,26 +167,28 @@ static inline const char *store_number(const char *at, const char *end, sc_type 
 }
 
 /* Each element is followed by a comma, except perhaps the array's last. */
-static bool parse_chunk(const sc_usda_chunk *chunk, const char *end)
+static bool parse_chunk(sc_usda_chunk chunk, const char *end)
 {
-    sc_type type = (sc_type)chunk->type;
+    sc_type type = (sc_type)chunk.type;
     const sc_type_info info = *sc_type_describe(type);
-    gap gaps[17];
+    size_t total = (size_t)chunk.count * info.components;
+    if (!total)
+        return skip_blanks(chunk.begin) == chunk.end;
+    gap gaps[16];
     describe_gaps(type, gaps);
-    const char *at = skip_blanks(chunk->begin);
-    for (size_t index = 0, total = (size_t)chunk->count * info.components; index < total;) {
-        for (size_t i = 0; i < info.components; i++) {
-            at = skip_gap(at, gaps[i]);
-            if (!at || !(at = store_number(skip_blanks(at), end, (sc_type)info.scalar, chunk->out, index++)))
-                return false;
-        }
-        if (!(at = skip_gap(at, gaps[info.components])))
-            return false;
-        if (*at != ',' && *(at = skip_blanks(at)) != ',')
-            return index == total && at == chunk->end && *at == ']';
-        at = skip_blanks(at + 1);
+    size_t nesting = (size_t)(info.components > 1) + (sc_usda_matrix_rows(type) > 0);
+    const char *at = skip_punctuation(chunk.begin, &"(("[2 - nesting]);
+    for (size_t index = 0, component = 0; at;) {
+        at = store_number(at, end, (sc_type)info.scalar, chunk.out, index);
+        if (!at || ++index == total)
+            break;
+        at = skip_gap(at, end, &gaps[component]);
+        component = component + 1 < info.components ? component + 1 : 0;
     }
-    return at == skip_blanks(chunk->end);
+    at = at ? skip_punctuation(at, &"))"[2 - nesting]) : NULL;
+    if (at && *at == ',')
+        return skip_blanks(at + 1) == skip_blanks(chunk.end);
+    return at == chunk.end && *at == ']';
 }
 
 typedef struct batch {
@@ -176,7 +200,7 @@ static void run_chunk(void *data, size_t index)
 {
     const batch *work = data;
     sc_usda_chunk *chunk = &work->chunks[index];
-    chunk->failed = !parse_chunk(chunk, work->reader->end);
+    chunk->failed = !parse_chunk(*chunk, work->reader->end);
     size_t size = sc_type_describe((sc_type)chunk->type)->size;
     for (size_t i = 0; !chunk->failed && sc_usda_is_quaternion((sc_type)chunk->type) && i < chunk->count; i++)
         sc_usda_move_real_last((char *)chunk->out + i * size, size / 4);
@@ -222,20 +246,33 @@ void sc_usda_settle(sc_usda_reader *r)
     r->settled = done;
 }
 
-/* Counts commas, and notes any sign of a comment or an inner list. Compilers vectorise the inner loop. */
-static size_t count_commas(const char *at, size_t size, bool *odd)
+/* SSE2, NEON or wasm SIMD, as the target has; plain code otherwise. */
+typedef int8_t lanes __attribute__((vector_size(16)));
+
+/* Counts commas, and notes any sign of a comment or an inner list. */
+static size_t count_commas(const char *at, const char *end, bool *odd)
 {
     size_t total = 0;
-    uint8_t seen = 0;
-    for (size_t done = 0; done < size;) {
-        uint8_t count = 0;
-        for (size_t end = SC_MIN(size, done + 240); done < end; done++) {
-            count = (uint8_t)(count + (at[done] == ','));
-            seen |= (uint8_t)((at[done] == '#') | (at[done] == '/') | (at[done] == '['));
+    lanes seen = {0};
+    while (at < end) {
+        lanes counts = {0};
+        for (int round = 0; round < INT8_MAX && at < end; round++) {
+            lanes bytes = {0};
+            if (end - at >= (ptrdiff_t)sizeof bytes) {
+                memcpy(&bytes, at, sizeof bytes);
+                at += sizeof bytes;
+            } else {
+                char rest[sizeof bytes] = {0};
+                memcpy(&bytes, memcpy(rest, at, (size_t)(end - at)), sizeof bytes);
+                at = end;
+            }
+            counts -= (lanes)(bytes == ',');
+            seen |= (lanes)((bytes == '#') | (bytes == '/') | (bytes == '['));
         }
-        total += count;
+        for (size_t i = 0; i < sizeof counts; i++)
+            total += (size_t)counts[i];
     }
-    *odd = seen;
+    *odd = memcmp(&seen, &(lanes){0}, sizeof seen) != 0;
     return total;
 }
 
@@ -247,7 +284,7 @@ static bool measure_chunk(sc_usda_chunk *chunk, const char *text_end)
     size_t size = SC_MIN((size_t)(text_end - chunk->begin), CHUNK_BYTES);
     const char *closer = memchr(chunk->begin, ']', size), *at = closer ? closer : chunk->begin + size;
     bool odd;
-    size_t commas = count_commas(chunk->begin, (size_t)(at - chunk->begin), &odd);
+    size_t commas = count_commas(chunk->begin, at, &odd);
     for (; at < text_end && *at != ']' && (at[-1] != ',' || commas % components); at++)
         commas += *at == ',';
     if (odd || at == text_end)

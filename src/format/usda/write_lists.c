@@ -79,7 +79,10 @@ void sc_usda_put_list(sc_usda_writer *w, const sc_value *list_op, sc_list_part p
         put_item(w, type, items + i * sc_list_op_item_size(type));
     }
     w->depth--;
-    (tall ? sc_usda_put_line : sc_usda_put)(w, "]");
+    if (tall)
+        sc_usda_put_line(w, "]");
+    else
+        sc_usda_put(w, "]");
 }
 
 sc_list_part sc_usda_written_part(const sc_value *list_op, size_t index)
