@@ -24,7 +24,7 @@ static scrim_status build(sc_arena *arena, const sc_shape *shape, sc_triangles *
 static measures measure(scrim_context *context, sc_shape shape)
 {
     sc_arena arena = SC_ARENA(context);
-    sc_triangles out;
+    sc_triangles out = {0};
     assert_int_equal(build(&arena, &shape, &out), SCRIM_OK);
     assert_int_equal(out.faults, 0);
     measures found = {out.bounds, .vertex_count = out.vertex_count};
