@@ -53,6 +53,14 @@ void sc_warn(sc_diagnostics *list, const char *code, sc_place place, const char 
     va_end(arguments);
 }
 
+void sc_report(sc_diagnostics *list, const char *code, sc_place place, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    sc_vreport(list, SCRIM_SEVERITY_ERROR, code, place, format, arguments);
+    va_end(arguments);
+}
+
 void sc_diagnostics_take(sc_diagnostics *list, sc_diagnostics *from)
 {
     for (size_t i = 0; list && i < from->items.count; i++)

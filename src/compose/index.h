@@ -2,10 +2,53 @@
 #ifndef SC_INDEX_H
 #define SC_INDEX_H
 
-#include "layer/layer.h"
+#include "base/hash.h"
+#include "compose/composer.h"
 
-/* The tree of arcs. Descendants that add no arc share their ancestor's. */
-typedef struct sc_graph sc_graph;
+/* In order of strength. */
+typedef enum sc_arc {
+    SC_ARC_ROOT,
+    SC_ARC_INHERIT,
+    SC_ARC_VARIANT,
+    SC_ARC_RELOCATE,
+    SC_ARC_REFERENCE,
+    SC_ARC_PAYLOAD,
+    SC_ARC_SPECIALIZE
+} sc_arc;
+
+enum {
+    SC_SITE_INERT = 1,    /* it only shapes the graph: its specs do not count */
+    SC_SITE_CULLED = 2,   /* inert, and left out of descendants' graphs where it can be */
+    SC_SITE_ANCESTRAL = 4 /* the arc was authored on an ancestor of the prim */
+};
+
+/* A place in a layer stack, and the arc that leads to it. */
+typedef struct sc_site {
+    const sc_stack *stack;
+    sc_path_map map; /* to the parent's namespace */
+    sc_path path;
+    uint32_t position;   /* among the arcs authored with it */
+    uint16_t depth;      /* of the prim that the arc was added to, in the parent's namespace */
+    uint16_t restricted; /* the length of `path` when it went inert, or 0; specs at shorter paths still count */
+    uint8_t arc;         /* sc_arc */
+    uint8_t flags;
+} sc_site;
+
+typedef struct sc_graph_node {
+    sc_site site;
+    sc_time_map time; /* from the stack's time to the stage's */
+    uint32_t parent;  /* SC_NONE at the root */
+    uint32_t origin;  /* the parent, unless the arc is implied by or copied from another node */
+} sc_graph_node;
+
+/* The tree of arcs of the prim at `path`, in order of strength. Descendants that add no arc share it. It keeps
+ * the sites that have no specs, and so records every place where an edit could change the prim. */
+typedef struct sc_graph {
+    sc_path path;
+    uint32_t count;
+    bool has_relocates;
+    sc_graph_node nodes[];
+} sc_graph;
 
 typedef struct sc_opinion {
     const sc_spec *spec;
@@ -14,15 +57,54 @@ typedef struct sc_opinion {
 } sc_opinion;
 
 typedef struct sc_index {
-    sc_graph *graph;
+    const sc_graph *graph;
     sc_opinion *opinions; /* strongest first */
     uint32_t count;
     sc_path path;
 } sc_index;
 
-const sc_layer *sc_opinion_layer(const sc_index *index, const sc_opinion *opinion);
+static inline const sc_layer *sc_opinion_layer(const sc_index *index, const sc_opinion *opinion)
+{
+    return index->graph->nodes[opinion->node].site.stack->layers[opinion->layer].layer;
+}
 
 /* From the opinion's time to the stage's. */
-sc_time_map sc_opinion_time(const sc_index *index, const sc_opinion *opinion);
+static inline sc_time_map sc_opinion_time(const sc_index *index, const sc_opinion *opinion)
+{
+    const sc_graph_node *node = &index->graph->nodes[opinion->node];
+    return sc_time_compose(node->time, node->site.stack->layers[opinion->layer].time);
+}
+
+/* The prim's path in one node's layer stack. */
+sc_path sc_index_site_path(scrim_context *context, const sc_index *index, uint32_t node);
+
+/* Takes a path from one node's namespace to the stage's; empty if it lies outside what the arcs bring in. */
+sc_path sc_index_map_path(scrim_context *context, const sc_index *index, uint32_t node, sc_path path);
+
+const char *sc_arc_name(sc_arc arc);
+
+/* Composing. Each step returns false if the composer is waiting or has failed. */
+
+bool sc_index_root(sc_composer *composer, sc_index *index);
+
+/* A child whose `graph` is NULL has arcs of its own: only its `path` is set, until sc_index_add_arcs(). */
+typedef struct sc_children {
+    sc_index *items; /* in the composer's scratch memory, until its next step */
+    uint32_t count;
+} sc_children;
+
+bool sc_index_children(sc_composer *composer, const sc_index *parent, sc_children *children);
+
+typedef struct sc_payload_state {
+    bool present, left_out;
+} sc_payload_state;
+
+bool sc_index_add_arcs(sc_composer *composer, const sc_index *parent, sc_index *child, sc_payload_state *payload);
+
+/* Whether the prim is an instance. Instances with equal keys have the same descendants. */
+bool sc_index_instance_key(const sc_index *index, sc_digest *key);
+
+/* The index that an instance's children are composed from: the instance's own, less what it may not override. */
+bool sc_index_prototype(sc_composer *composer, const sc_index *instance, sc_index *prototype);
 
 #endif

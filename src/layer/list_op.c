@@ -151,6 +151,14 @@ void sc_list_apply(sc_list *list, const sc_value *op, sc_list_convert convert, v
         finder_release(&parts[part]);
 }
 
+sc_list sc_list_of_tokens(const sc_value *tokens, sc_arena *arena)
+{
+    sc_list list = {SC_ARRAY(arena, sc_list_item, tokens->count), 0};
+    for (; list.items && list.count < tokens->count; list.count++)
+        list.items[list.count] = (sc_list_item){((const sc_token *)tokens->data)[list.count], NULL};
+    return list;
+}
+
 void sc_list_reorder(sc_list *list, sc_list order, sc_arena *arena)
 {
     if (!order.count || list->count < 2)

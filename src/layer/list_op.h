@@ -45,6 +45,9 @@ typedef bool (*sc_list_convert)(void *user, const void *authored, sc_list_part p
  * tokens, paths and integers by themselves. Any other kind of value changes nothing. */
 void sc_list_apply(sc_list *list, const sc_value *op, sc_list_convert convert, void *user, sc_arena *arena);
 
+/* The tokens of a token vector or array, as a list. */
+sc_list sc_list_of_tokens(const sc_value *tokens, sc_arena *arena);
+
 /* Puts the items that `order` names in that order. Each drags along the unnamed items that follow it. */
 void sc_list_reorder(sc_list *list, sc_list order, sc_arena *arena);
 

@@ -1,0 +1,78 @@
+#include "compose/composer.h"
+
+#include <math.h>
+
+#include "base/error.h"
+
+sc_composer sc_composer_make(sc_layer_set *layers, sc_diagnostics *diagnostics, sc_stage_rules rules,
+                             scrim_error *error)
+{
+    scrim_context *context = layers->arena.context;
+    return (sc_composer){.context = context,
+                         .layers = layers,
+                         .diagnostics = diagnostics,
+                         .rules = rules,
+                         .storage = SC_ARENA(context),
+                         .scratch = SC_ARENA(context),
+                         .mark = sc_mark(context),
+                         .error = error};
+}
+
+void sc_composer_release(sc_composer *composer)
+{
+    for (sc_stack *stack = composer->last_stack; stack; stack = stack->next)
+        sc_relocates_release(composer->context, &stack->relocates);
+    sc_map_release(composer->context, &composer->stacks);
+    sc_map_release(composer->context, &composer->names);
+    sc_arena_release(&composer->scratch);
+    sc_arena_release(&composer->storage);
+}
+
+void sc_composer_refuse(sc_composer *composer, scrim_limit limit, sc_place place, const char *what)
+{
+    scrim_context *context = composer->context;
+    if (composer->status == SCRIM_OK)
+        composer->status = sc_fail_limit(context, composer->error, limit, "%s: %.200s%s%s",
+                                         sc_token_text(context, place.file), sc_path_text(context, place.path),
+                                         place.path ? ": " : "", what);
+}
+
+bool sc_composer_evaluate(sc_composer *composer, const sc_variables *variables, sc_place place, sc_token *authored)
+{
+    sc_str text = sc_token_str(composer->context, *authored), value;
+    if (!sc_is_expression(text))
+        return true;
+    const char *fault = sc_expression_string(&composer->scratch, variables, text, &value);
+    if (fault)
+        sc_report(composer->diagnostics, "bad-expression", place, "cannot evaluate %s: %s", text.data, fault);
+    *authored = sc_token_from(composer->context, value);
+    return !fault;
+}
+
+sc_layer_entry *sc_composer_layer(sc_composer *composer, sc_address *address, const char *role, sc_place place)
+{
+    const sc_map *muted = composer->rules.muted;
+    if (muted && sc_map_find(muted, address->anchored))
+        return NULL;
+    const char *authored = sc_token_text(composer->context, address->authored);
+    sc_layer_entry *entry = sc_layer_set_seek(composer->layers, address, composer->diagnostics);
+    if (!entry)
+        sc_report(composer->diagnostics, "missing-asset", place, "the %s @%s@ was not found", role, authored);
+    else if (muted && sc_map_find(muted, entry->identifier))
+        return NULL;
+    else if (entry->queued)
+        composer->waiting = true;
+    else if (entry->error)
+        sc_report(composer->diagnostics, "bad-layer", place, "the %s @%s@ cannot be read: %s", role, authored,
+                  entry->error->message);
+    return entry && entry->layer ? entry : NULL;
+}
+
+sc_time_map sc_composer_check_offset(sc_composer *composer, sc_time_map time, sc_place place)
+{
+    if (time.scale > 0 && isfinite(time.scale) && isfinite(time.offset / time.scale) && isfinite(1 / time.scale))
+        return time;
+    sc_report(composer->diagnostics, "bad-offset", place,
+              "a layer offset is ignored: it must be finite, with a scale above zero");
+    return SC_TIME_IDENTITY;
+}

@@ -1,0 +1,68 @@
+/* Questions about a finished index. */
+#include "compose/node.h"
+
+sc_path sc_index_site_path(scrim_context *context, const sc_index *index, uint32_t node)
+{
+    return sc_path_replace_prefix(context, index->path, index->graph->path, index->graph->nodes[node].site.path);
+}
+
+sc_path sc_index_map_path(scrim_context *context, const sc_index *index, uint32_t node, sc_path path)
+{
+    path = sc_path_strip_variants(context, path);
+    for (; node != 0 && path; node = index->graph->nodes[node].parent)
+        path = sc_path_map_apply(context, index->graph->nodes[node].site.map, path);
+    return path;
+}
+
+const char *sc_arc_name(sc_arc arc)
+{
+    static const char names[][11] = {"root", "inherit", "variant", "relocate", "reference", "payload", "specialize"};
+    return names[arc];
+}
+
+static bool is_instanceable(const sc_index *index)
+{
+    for (uint32_t i = 0; i < index->count; i++) {
+        const sc_value *field = sc_spec_typed_field(index->opinions[i].spec, SC_T_instanceable, SC_TYPE_BOOL);
+        if (field)
+            return field->boolean;
+    }
+    return false;
+}
+
+static bool comes_through_own_arc(const sc_graph *graph, uint32_t node)
+{
+    while (node != 0 && (graph->nodes[node].site.flags & SC_SITE_ANCESTRAL))
+        node = graph->nodes[node].parent;
+    return node != 0;
+}
+
+bool sc_index_instance_key(const sc_index *index, sc_digest *key)
+{
+    const sc_graph *graph = index->graph;
+    if (graph->path != index->path || !is_instanceable(index))
+        return false;
+    bool shares = false;
+    *key = (sc_digest){0};
+    for (uint32_t i = 0; i < index->count; i++) {
+        uint32_t at = index->opinions[i].node;
+        if ((i > 0 && index->opinions[i - 1].node == at) || !comes_through_own_arc(graph, at))
+            continue;
+        const sc_graph_node *node = &graph->nodes[at];
+        uint64_t site[] = {(uintptr_t)node->site.stack, sc_map_key(node->site.arc, node->site.path)};
+        sc_digest_add(key, site, sizeof site);
+        sc_digest_add(key, &node->time, sizeof node->time);
+        shares = true;
+    }
+    return shares;
+}
+
+bool sc_index_prototype(sc_composer *composer, const sc_index *instance, sc_index *prototype)
+{
+    sc_arena_reset(&composer->scratch);
+    sc_node *root = sc_graph_load(composer, instance);
+    if (!root)
+        return false;
+    sc_node_enter_instance(composer->context, root);
+    return sc_graph_store(composer, root, prototype);
+}
