@@ -19,6 +19,12 @@ set(rooms base geometry image layer asset format compose stage schema scene extr
 list(TRANSFORM rooms REPLACE ".+" "src/\\0/*.c" OUTPUT_VARIABLE patterns)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
 
+# The standard schemas are compiled in, as the bytes of their layer.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/stage/schemas.usda)
+file(READ src/stage/schemas.usda schemas HEX)
+string(REGEX REPLACE ".." "0x\\0," schemas "${schemas}")
+file(CONFIGURE OUTPUT generated/schemas.usda.inc CONTENT "${schemas}")
+
 add_library(scrim STATIC ${sources})
 add_library(scrim::scrim ALIAS scrim)
 target_include_directories(scrim PUBLIC include PRIVATE src "${PROJECT_BINARY_DIR}/generated")
@@ -26,6 +32,11 @@ scrim_strict(scrim)
 if(NOT WASI)
     find_package(Threads REQUIRED)
     target_link_libraries(scrim PUBLIC Threads::Threads m)
+endif()
+
+if(SCRIM_APP)
+    add_subdirectory(app)
+    add_subdirectory(examples)
 endif()
 
 if(SCRIM_TESTS)

@@ -26,7 +26,8 @@ typedef struct sc_place {
 
 /* A warning, and an error. `code` must be a string constant. A NULL list discards the report. */
 SC_PRINTF(4, 5) void sc_warn(sc_diagnostics *list, const char *code, sc_place place, const char *format, ...);
-SC_PRINTF(4, 5) void sc_report(sc_diagnostics *list, const char *code, sc_place place, const char *format, ...);
+SC_PRINTF(4, 5)
+void sc_report(sc_diagnostics *list, const char *code, sc_place place, const char *format, ...);
 
 SC_PRINTF(5, 0)
 void sc_vreport(sc_diagnostics *list, scrim_severity severity, const char *code, sc_place place,

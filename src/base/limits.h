@@ -3,6 +3,8 @@
 #ifndef SC_LIMITS_H
 #define SC_LIMITS_H
 
+#include "scrim/context.h"
+
 #define SC_GIB (UINT64_C(1) << 30)
 
 #define SC_LIMITS(LIMIT)                                                       \

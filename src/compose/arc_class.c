@@ -1,8 +1,8 @@
 /* Inherits and specializes.
  *
- * A class arc is live across references: it is implied again in every layer stack on the way to the root, so that
- * each can override the class. A specializes arc must also be weaker than everything else, so where it is authored
- * it leaves an inert marker, and a copy under the root holds its opinions and its children. */
+ * A class arc is live across references: it is implied again in every layer stack on the way to the root, so
+ * that each can override the class. A specializes arc must also be weaker than everything else, so where it
+ * is authored it leaves an inert marker, and a copy under the root holds its opinions and its children. */
 #include "compose/builder.h"
 
 static sc_node *child_at(const sc_node *parent, const sc_stack *stack, sc_path path)
@@ -40,10 +40,10 @@ void sc_queue_implied_classes(sc_builder *builder, sc_node *added)
     while (sc_arc_is_class(user->site.arc)) {
         sc_node *first_class;
         user = sc_node_class_user(builder->context, user, &first_class);
-        /* The user may itself come through an ancestor's class. That class's own members are implied from here;
-         * classes outside it belong to the ancestor's hierarchy. */
-        if (sc_arc_is_class(user->site.arc) &&
-            sc_path_has_prefix(builder->context, first_class->site.path, sc_node_arc_target(builder->context, user)))
+        /* The user may itself come through an ancestor's class. That class's own members are implied from
+         * here; classes outside it belong to the ancestor's hierarchy. */
+        if (sc_arc_is_class(user->site.arc) && sc_path_has_prefix(builder->context, first_class->site.path,
+                                                                  sc_node_arc_target(builder->context, user)))
             break;
     }
     if (user->parent)
@@ -62,7 +62,8 @@ static sc_node *copy_to_root(sc_builder *builder, sc_node *marker)
     sc_node *root = builder->frame->root, *present = child_at(root, marker->site.stack, marker->site.path);
     if (present)
         return present;
-    sc_new_arc arc = sc_builder_arc(builder, root, SC_ARC_SPECIALIZE, marker->site.path, marker->site.position);
+    sc_new_arc arc =
+        sc_builder_arc(builder, root, SC_ARC_SPECIALIZE, marker->site.path, marker->site.position);
     arc.origin = marker;
     arc.site.stack = marker->site.stack;
     arc.time = marker->time;
@@ -102,10 +103,12 @@ static sc_node *add_specializes_marker(sc_builder *builder, sc_new_arc arc)
     return copy;
 }
 
-/* The class's path, given the map from it to the node. Inside a variant, classes under the same prim are too. */
+/* The class's path, given the map from it to the node. Inside a variant, classes under the same prim are too.
+ */
 static sc_path class_path(scrim_context *context, sc_path user, sc_path_map map)
 {
-    sc_path path = sc_path_map_apply(context, sc_path_map_inverse(map), sc_path_strip_variants(context, user));
+    sc_path path =
+        sc_path_map_apply(context, sc_path_map_inverse(map), sc_path_strip_variants(context, user));
     if (!sc_path_has_variant(context, user))
         return path;
     while (!sc_path_is(context, user, SC_PATH_VARIANT))
@@ -113,14 +116,16 @@ static sc_path class_path(scrim_context *context, sc_path user, sc_path_map map)
     return sc_path_replace_prefix(context, path, sc_path_strip_variants(context, user), user);
 }
 
-/* Under a relocation source the paths of implied classes mean nothing, so there they are told apart by their maps. */
+/* Under a relocation source the paths of implied classes mean nothing, so there they are told apart by their
+ * maps. */
 static sc_node *find_same_arc(const sc_builder *builder, const sc_new_arc *arc)
 {
     if (sc_ascent_arc((sc_ascent){builder->frame, arc->parent})->arc != SC_ARC_RELOCATE)
         return child_at(arc->parent, arc->site.stack, arc->site.path);
     int levels = sc_node_levels_below_arc(builder->context, arc->origin);
     SC_EACH_CHILD (child, arc->parent)
-        if (child->site.arc == arc->site.arc && sc_node_levels_below_arc(builder->context, child->origin) == levels &&
+        if (child->site.arc == arc->site.arc &&
+            sc_node_levels_below_arc(builder->context, child->origin) == levels &&
             sc_path_map_equal(child->site.map, arc->site.map))
             return child;
     return NULL;
@@ -145,7 +150,8 @@ static sc_node *add_class(sc_builder *builder, sc_new_arc arc)
         return add_specializes_marker(builder, arc);
 
     /* An arc implied onto the site it came from adds no opinions, but must be there to be implied further. */
-    if (arc.site.path == parent->site.path || (implied && sc_node_is_at(arc.origin, arc.site.stack, arc.site.path))) {
+    if (arc.site.path == parent->site.path ||
+        (implied && sc_node_is_at(arc.origin, arc.site.stack, arc.site.path))) {
         arc.site.flags = SC_SITE_INERT;
     } else {
         arc.unless_present = true;
@@ -192,13 +198,15 @@ static sc_node *already_implied(const sc_node *onto, const sc_node *class)
     return NULL;
 }
 
-static void imply_children(sc_builder *builder, sc_node *from, sc_node *onto, sc_path_map transfer, bool nested);
+static void imply_children(sc_builder *builder, sc_node *from, sc_node *onto, sc_path_map transfer,
+                           bool nested);
 
-/* Repeats one class arc under `onto`. `transfer` leads from the namespace of the class's user to that of `onto`. */
+/* Repeats one class arc under `onto`. `transfer` leads from the namespace of the class's user to that of
+ * `onto`. */
 static void imply(sc_builder *builder, sc_node *class, sc_node *onto, sc_path_map transfer)
 {
     sc_arena *scratch = builder->scratch;
-    sc_new_arc arc = sc_builder_arc(builder, onto, (sc_arc)class->site.arc, 0, class->site.position);
+    sc_new_arc arc = sc_builder_arc(builder, onto, (sc_arc) class->site.arc, 0, class->site.position);
     arc.origin = class;
     sc_path_map there = sc_path_map_compose(scratch, class->site.map, sc_path_map_inverse(transfer));
     arc.site.map = sc_path_map_open(scratch, sc_path_map_compose(scratch, transfer, there));
@@ -227,7 +235,8 @@ static sc_node **class_children(sc_builder *builder, sc_node *node, size_t *coun
     return children;
 }
 
-static void imply_children(sc_builder *builder, sc_node *from, sc_node *onto, sc_path_map transfer, bool nested)
+static void imply_children(sc_builder *builder, sc_node *from, sc_node *onto, sc_path_map transfer,
+                           bool nested)
 {
     /* A relocation source has no opinions for a class to override, so classes pass it by. */
     for (; onto->site.arc == SC_ARC_RELOCATE; onto = onto->parent)
@@ -245,5 +254,6 @@ static void imply_children(sc_builder *builder, sc_node *from, sc_node *onto, sc
 void sc_imply_classes(sc_builder *builder, sc_node *node)
 {
     if (node->parent && has_class_child(builder, node))
-        imply_children(builder, node, node->parent, sc_path_map_open(builder->scratch, node->site.map), false);
+        imply_children(builder, node, node->parent, sc_path_map_open(builder->scratch, node->site.map),
+                       false);
 }

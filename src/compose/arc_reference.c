@@ -47,7 +47,8 @@ static sc_list compose_list(sc_builder *builder, const sc_node *node, sc_token f
     sc_list list = {0};
     for (uint32_t i = node->spec_count; i--;) {
         listing l = {builder, node, &node->site.stack->layers[node->specs[i].layer]};
-        sc_list_apply(&list, sc_spec_typed_field(node->specs[i].spec, field, type), convert, &l, builder->scratch);
+        sc_list_apply(&list, sc_spec_typed_field(node->specs[i].spec, field, type), convert, &l,
+                      builder->scratch);
     }
     return list;
 }
@@ -68,8 +69,10 @@ static bool enter_stack(sc_builder *builder, const entry *item, sc_place place, 
     sc_time_map time = sc_composer_check_offset(composer, item->reference->time, place);
     time = sc_time_compose(item->author->time, time);
     if (item->address) {
-        sc_layer_entry *root = sc_composer_layer(composer, item->address, sc_arc_name((sc_arc)arc->site.arc), place);
-        if (!root || !(arc->site.stack = sc_composer_stack(composer, root, arc->parent->site.stack->variables)))
+        sc_layer_entry *root =
+            sc_composer_layer(composer, item->address, sc_arc_name((sc_arc)arc->site.arc), place);
+        if (!root ||
+            !(arc->site.stack = sc_composer_stack(composer, root, arc->parent->site.stack->variables)))
             return false;
         double rate = sc_layer_time_codes_per_second(item->author->layer);
         if (rate != arc->site.stack->time_codes_per_second)
@@ -121,11 +124,12 @@ static void add_arcs(sc_builder *builder, sc_node *node, sc_arc kind, sc_list li
 
 void sc_add_references(sc_builder *builder, sc_node *node)
 {
-    add_arcs(builder, node, SC_ARC_REFERENCE, compose_list(builder, node, SC_T_references, SC_TYPE_REFERENCE_LIST_OP));
+    add_arcs(builder, node, SC_ARC_REFERENCE,
+             compose_list(builder, node, SC_T_references, SC_TYPE_REFERENCE_LIST_OP));
 }
 
-/* The prim whose loading decides on the node's payloads. Empty for an ancestor of some arc's target that has no
- * place on the stage: nobody could ask to load that, so it always is. */
+/* The prim whose loading decides on the node's payloads. Empty for an ancestor of some arc's target that has
+ * no place on the stage: nobody could ask to load that, so it always is. */
 static sc_path governing_prim(const sc_builder *builder, const sc_node *node)
 {
     sc_path path = sc_path_strip_variants(builder->context, node->site.path);

@@ -1,5 +1,5 @@
-/* Relocations. A prim that was moved gets an inert node at its old path, whose ancestral arcs bring its opinions.
- * The node's map is the identity, since those arcs already have the move folded into theirs. */
+/* Relocations. A prim that was moved gets an inert node at its old path, whose ancestral arcs bring its
+ * opinions. The node's map is the identity, since those arcs already have the move folded into theirs. */
 #include "compose/builder.h"
 
 static bool is_moved_away(const sc_node *node)
@@ -25,7 +25,8 @@ static void report_opinions_at_source(sc_builder *builder, const sc_node *source
     for (uint32_t i = 0; i < count; i++)
         sc_report(builder->composer->diagnostics, "opinion-at-relocation-source",
                   (sc_place){source->site.stack->layers[specs[i].layer].layer->identifier, source->site.path},
-                  "these opinions are ignored: the prim is relocated to <%s>", sc_path_text(builder->context, target));
+                  "these opinions are ignored: the prim is relocated to <%s>",
+                  sc_path_text(builder->context, target));
 }
 
 void sc_add_relocation(sc_builder *builder, sc_node *node)
@@ -33,7 +34,8 @@ void sc_add_relocation(sc_builder *builder, sc_node *node)
     const sc_relocation *move = sc_relocation_to(&node->site.stack->relocates, node->site.path);
     if (!move || !sc_node_is_live(node))
         return;
-    /* What ancestral arcs have at the new path gives way to the prim moved there; variants may still override. */
+    /* What ancestral arcs have at the new path gives way to the prim moved there; variants may still
+     * override. */
     SC_EACH_CHILD (child, node)
         if (child->site.arc != SC_ARC_VARIANT)
             sc_node_elide(child);
@@ -78,8 +80,10 @@ bool sc_elide_if_moved_away(sc_builder *builder)
         const sc_site *from = &frame->arc->parent->site;
         sc_report(builder->composer->diagnostics, "arc-to-relocation-source",
                   (sc_place){frame->arc->file ? frame->arc->file : from->stack->root->identifier, from->path},
-                  "the %s arc to <%s> finds nothing: <%s> has been relocated", sc_arc_name((sc_arc)frame->arc->site.arc),
-                  sc_path_text(builder->context, frame->arc->site.path), sc_path_text(builder->context, node->site.path));
+                  "the %s arc to <%s> finds nothing: <%s> has been relocated",
+                  sc_arc_name((sc_arc)frame->arc->site.arc),
+                  sc_path_text(builder->context, frame->arc->site.path),
+                  sc_path_text(builder->context, node->site.path));
     }
     sc_node_make_inert(builder->context, frame->root);
     SC_EACH_CHILD (child, frame->root)

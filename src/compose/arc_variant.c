@@ -1,6 +1,6 @@
-/* Variants. A selection may come from anywhere in the tree, weaker nodes and other variants included, so sets are
- * decided one at a time, strongest first, and those that found nothing are tried again whenever a variant is added.
- * The sets of a grafted prim's ancestors are decided in the same way, before the others. */
+/* Variants. A selection may come from anywhere in the tree, weaker nodes and other variants included, so sets
+ * are decided one at a time, strongest first, and those that found nothing are tried again whenever a variant
+ * is added. The sets of a grafted prim's ancestors are decided in the same way, before the others. */
 #include "compose/builder.h"
 
 typedef enum phase { SEEKING_SELECTION, SEEKING_FALLBACK, UNDECIDED } phase;
@@ -21,7 +21,8 @@ static void open_sets_at(sc_builder *builder, sc_node *node, sc_path path)
     const sc_opinion *specs = sc_node_specs_at(builder->scratch, node, path, &count);
     sc_list names = sc_builder_list(builder, specs, count, SC_T_variantSetNames);
     for (uint32_t i = 0; i < names.count; i++) {
-        open_set set = {builder->variant_sets, node, path, (sc_token)names.items[i].key, i, SEEKING_SELECTION,
+        open_set set = {builder->variant_sets,        node, path,
+                        (sc_token)names.items[i].key, i,    SEEKING_SELECTION,
                         path != node->site.path};
         builder->variant_sets = sc_arena_copy(builder->scratch, &set, 1, sizeof set);
     }
@@ -146,7 +147,8 @@ static sc_token fallback(sc_builder *builder, const open_set *set)
 static bool is_within_new_class(const scrim_context *context, const sc_node *node)
 {
     for (; node->parent; node = node->parent)
-        if (sc_arc_is_class(node->site.arc) && sc_node_is_live(node) && sc_node_levels_below_arc(context, node) == 0)
+        if (sc_arc_is_class(node->site.arc) && sc_node_is_live(node) &&
+            sc_node_levels_below_arc(context, node) == 0)
             return true;
     return false;
 }

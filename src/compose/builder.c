@@ -80,7 +80,8 @@ static void queue_authored_arcs(sc_builder *builder, sc_node *node)
             sc_builder_queue(builder, (sc_task_kind)(SC_TASK_REFERENCES + i), node);
 }
 
-/* In a grafted subtree the authored arcs are there already, but nothing that waits for the outermost frame. */
+/* In a grafted subtree the authored arcs are there already, but nothing that waits for the outermost frame.
+ */
 static void queue_subtree(sc_builder *builder, sc_node *top, bool grafted)
 {
     bool outermost = !builder->frame->outer;
@@ -108,14 +109,16 @@ static void compose_level(sc_builder *builder)
         continue;
 }
 
-static sc_node *new_node(sc_builder *builder, const sc_stack *stack, sc_path path, sc_time_map time, uint32_t level)
+static sc_node *new_node(sc_builder *builder, const sc_stack *stack, sc_path path, sc_time_map time,
+                         uint32_t level)
 {
     sc_place place = {builder->composer->root_stack->root->identifier, builder->path};
     if (level > builder->context->limits[SCRIM_LIMIT_ARC_DEPTH])
         sc_composer_refuse(builder->composer, SCRIM_LIMIT_ARC_DEPTH, place, "a chain of arcs is too long");
     if (builder->serial > builder->context->limits[SCRIM_LIMIT_ARCS])
         sc_composer_refuse(builder->composer, SCRIM_LIMIT_ARCS, place, "the prim has too many arcs");
-    sc_node *node = sc_composer_failed(builder->composer) ? NULL : sc_arena_alloc(builder->scratch, sizeof *node);
+    sc_node *node =
+        sc_composer_failed(builder->composer) ? NULL : sc_arena_alloc(builder->scratch, sizeof *node);
     if (!node)
         return NULL;
     *node = (sc_node){.site = {.stack = stack, .map = sc_path_map_identity(), .path = path},
@@ -128,7 +131,8 @@ static sc_node *new_node(sc_builder *builder, const sc_stack *stack, sc_path pat
     return node;
 }
 
-/* Rebuilding one of the prim's own ancestors can skip, as duplicates, the very arcs that make it an instance. */
+/* Rebuilding one of the prim's own ancestors can skip, as duplicates, the very arcs that make it an instance.
+ */
 static bool frame_is_at_instance(const sc_builder *builder)
 {
     const sc_composer *composer = builder->composer;
@@ -221,7 +225,8 @@ static void report_cycle(const sc_builder *builder, const sc_new_arc *arc)
     sc_report(builder->composer->diagnostics, "cycle",
               (sc_place){arc->file ? arc->file : from->stack->root->identifier, from->path},
               "the %s arc to @%s@<%s> is ignored: it leads back to this prim, an ancestor or a descendant",
-              sc_arc_name((sc_arc)arc->site.arc), sc_token_text(builder->context, arc->site.stack->root->identifier),
+              sc_arc_name((sc_arc)arc->site.arc),
+              sc_token_text(builder->context, arc->site.stack->root->identifier),
               sc_path_text(builder->context, arc->site.path));
 }
 
@@ -260,7 +265,8 @@ sc_node *sc_builder_add(sc_builder *builder, sc_new_arc arc)
     return node;
 }
 
-sc_new_arc sc_builder_arc(const sc_builder *builder, sc_node *parent, sc_arc kind, sc_path path, uint32_t position)
+sc_new_arc sc_builder_arc(const sc_builder *builder, sc_node *parent, sc_arc kind, sc_path path,
+                          uint32_t position)
 {
     return (sc_new_arc){.parent = parent,
                         .origin = parent,
@@ -286,7 +292,8 @@ sc_list sc_builder_list(sc_builder *builder, const sc_opinion *specs, uint32_t c
     sc_type type = field == SC_T_variantSetNames ? SC_TYPE_STRING_LIST_OP : SC_TYPE_PATH_LIST_OP;
     sc_list list = {0};
     while (count--)
-        sc_list_apply(&list, sc_spec_typed_field(specs[count].spec, field, type), NULL, NULL, builder->scratch);
+        sc_list_apply(&list, sc_spec_typed_field(specs[count].spec, field, type), NULL, NULL,
+                      builder->scratch);
     return list;
 }
 
@@ -313,7 +320,8 @@ bool sc_index_root(sc_composer *composer, sc_index *index)
     return root && sc_graph_store(composer, root, index);
 }
 
-bool sc_index_add_arcs(sc_composer *composer, const sc_index *parent, sc_index *child, sc_payload_state *payload)
+bool sc_index_add_arcs(sc_composer *composer, const sc_index *parent, sc_index *child,
+                       sc_payload_state *payload)
 {
     sc_frame frame = {0};
     sc_builder builder = start(composer, &frame, child->path);

@@ -1,9 +1,9 @@
 /* The algorithm that adds a prim's arcs to the tree it takes from its parent.
  *
- * Each new node queues tasks for the arcs that its specs author, and tasks run by priority until none is left. An
- * arc to a prim that is not a root prim must also bring that prim's ancestral arcs, so its subtree is built from
- * the root of its layer stack down, in a frame of its own, and then grafted. Variants and specializes depend on
- * the whole tree, and wait for the outermost frame. */
+ * Each new node queues tasks for the arcs that its specs author, and tasks run by priority until none is
+ * left. An arc to a prim that is not a root prim must also bring that prim's ancestral arcs, so its subtree
+ * is built from the root of its layer stack down, in a frame of its own, and then grafted. Variants and
+ * specializes depend on the whole tree, and wait for the outermost frame. */
 #ifndef SC_BUILDER_H
 #define SC_BUILDER_H
 
@@ -63,7 +63,8 @@ typedef struct sc_builder {
 sc_node *sc_builder_add(sc_builder *builder, sc_new_arc arc);
 
 /* An arc authored on `parent`, with the identity for its maps. */
-sc_new_arc sc_builder_arc(const sc_builder *builder, sc_node *parent, sc_arc kind, sc_path path, uint32_t position);
+sc_new_arc sc_builder_arc(const sc_builder *builder, sc_node *parent, sc_arc kind, sc_path path,
+                          uint32_t position);
 
 /* The map of an arc from `node` to `target`, with the relocations that the node's stack makes under it. */
 sc_path_map sc_builder_arc_map(sc_builder *builder, const sc_node *node, sc_path target);

@@ -1,7 +1,7 @@
 /* The children of a prim: their order, and their opinions.
  *
- * A child can have a spec only where its parent has one, so its opinions come from the parent's without searching
- * any layer. Most children author no arcs, and are then complete. */
+ * A child can have a spec only where its parent has one, so its opinions come from the parent's without
+ * searching any layer. Most children author no arcs, and are then complete. */
 #include "compose/index.h"
 
 #include "layer/list_op.h"
@@ -63,9 +63,10 @@ static void apply_moves_out(family *f, const sc_relocates *relocates, sc_path pa
     f->names.count = 0;
     for (uint32_t i = 0; i < count; i++) {
         sc_list_item item = f->names.items[i];
-        const sc_relocation *move = sc_relocates_use_name(relocates, (sc_token)item.key)
-                                        ? sc_relocation_from(relocates, sc_path_child(context, path, (sc_token)item.key))
-                                        : NULL;
+        const sc_relocation *move =
+            sc_relocates_use_name(relocates, (sc_token)item.key)
+                ? sc_relocation_from(relocates, sc_path_child(context, path, (sc_token)item.key))
+                : NULL;
         if (!move) {
             f->names.items[f->names.count++] = item;
             continue;
@@ -187,7 +188,8 @@ static void merge_children(sc_composer *composer, const sc_index *parent, sc_chi
     }
 }
 
-static void copy_children(sc_composer *composer, const sc_index *parent, sc_opinion only, sc_children *children)
+static void copy_children(sc_composer *composer, const sc_index *parent, sc_opinion only,
+                          sc_children *children)
 {
     sc_spec_list members = sc_spec_members(only.spec, SC_CHILDREN);
     children->items = SC_ARRAY(&composer->scratch, sc_index, members.count);

@@ -18,13 +18,21 @@ sc_composer sc_composer_make(sc_layer_set *layers, sc_diagnostics *diagnostics, 
                          .error = error};
 }
 
+void sc_composer_finish(sc_composer *composer)
+{
+    sc_map_release(composer->context, &composer->names);
+    sc_arena_release(&composer->scratch);
+    composer->rules = (sc_stage_rules){0};
+    composer->diagnostics = NULL;
+    composer->error = NULL;
+}
+
 void sc_composer_release(sc_composer *composer)
 {
     for (sc_stack *stack = composer->last_stack; stack; stack = stack->next)
         sc_relocates_release(composer->context, &stack->relocates);
     sc_map_release(composer->context, &composer->stacks);
-    sc_map_release(composer->context, &composer->names);
-    sc_arena_release(&composer->scratch);
+    sc_composer_finish(composer);
     sc_arena_release(&composer->storage);
 }
 
@@ -33,11 +41,12 @@ void sc_composer_refuse(sc_composer *composer, scrim_limit limit, sc_place place
     scrim_context *context = composer->context;
     if (composer->status == SCRIM_OK)
         composer->status = sc_fail_limit(context, composer->error, limit, "%s: %.200s%s%s",
-                                         sc_token_text(context, place.file), sc_path_text(context, place.path),
-                                         place.path ? ": " : "", what);
+                                         sc_token_text(context, place.file),
+                                         sc_path_text(context, place.path), place.path ? ": " : "", what);
 }
 
-bool sc_composer_evaluate(sc_composer *composer, const sc_variables *variables, sc_place place, sc_token *authored)
+bool sc_composer_evaluate(sc_composer *composer, const sc_variables *variables, sc_place place,
+                          sc_token *authored)
 {
     sc_str text = sc_token_str(composer->context, *authored), value;
     if (!sc_is_expression(text))
@@ -49,16 +58,22 @@ bool sc_composer_evaluate(sc_composer *composer, const sc_variables *variables, 
     return !fault;
 }
 
-sc_layer_entry *sc_composer_layer(sc_composer *composer, sc_address *address, const char *role, sc_place place)
+static bool is_muted(const sc_composer *composer, sc_token identifier)
 {
-    const sc_map *muted = composer->rules.muted;
-    if (muted && sc_map_find(muted, address->anchored))
+    const sc_map_value *muted = sc_map_find(composer->rules.muted, identifier);
+    return muted && muted->number;
+}
+
+sc_layer_entry *sc_composer_layer(sc_composer *composer, sc_address *address, const char *role,
+                                  sc_place place)
+{
+    if (is_muted(composer, address->anchored))
         return NULL;
     const char *authored = sc_token_text(composer->context, address->authored);
     sc_layer_entry *entry = sc_layer_set_seek(composer->layers, address, composer->diagnostics);
     if (!entry)
         sc_report(composer->diagnostics, "missing-asset", place, "the %s @%s@ was not found", role, authored);
-    else if (muted && sc_map_find(muted, entry->identifier))
+    else if (is_muted(composer, entry->identifier))
         return NULL;
     else if (entry->queued)
         composer->waiting = true;
@@ -70,7 +85,8 @@ sc_layer_entry *sc_composer_layer(sc_composer *composer, sc_address *address, co
 
 sc_time_map sc_composer_check_offset(sc_composer *composer, sc_time_map time, sc_place place)
 {
-    if (time.scale > 0 && isfinite(time.scale) && isfinite(time.offset / time.scale) && isfinite(1 / time.scale))
+    if (time.scale > 0 && isfinite(time.scale) && isfinite(time.offset / time.scale) &&
+        isfinite(1 / time.scale))
         return time;
     sc_report(composer->diagnostics, "bad-offset", place,
               "a layer offset is ignored: it must be finite, with a scale above zero");

@@ -1,8 +1,8 @@
-/* What composing one stage shares between its prims: layers, layer stacks and the choices made on opening. One
- * thread composes at a time.
+/* What composing one stage shares between its prims: layers, layer stacks and the choices made on opening.
+ * One thread composes at a time.
  *
- * A step that needs a layer which is still queued sets `waiting` and gives no result. The caller runs other work,
- * loads the queue and repeats the step. */
+ * A step that needs a layer which is still queued sets `waiting` and gives no result. The caller runs other
+ * work, loads the queue and repeats the step. */
 #ifndef SC_COMPOSER_H
 #define SC_COMPOSER_H
 
@@ -37,7 +37,7 @@ typedef struct sc_stage_rules {
     const void *stage;
     const sc_variant_fallback *fallbacks;
     size_t fallback_count;
-    const sc_map *muted; /* keyed by identifier; may be NULL */
+    const sc_map *muted; /* identifier to 1 or 0 */
 } sc_stage_rules;
 
 typedef struct sc_composer {
@@ -62,6 +62,9 @@ typedef struct sc_composer {
 
 sc_composer sc_composer_make(sc_layer_set *layers, sc_diagnostics *diagnostics, sc_stage_rules rules,
                              scrim_error *error);
+
+/* Frees scratch memory and forgets what was lent for composing, leaving the stacks and indexes. */
+void sc_composer_finish(sc_composer *composer);
 void sc_composer_release(sc_composer *composer);
 
 static inline bool sc_composer_failed(const sc_composer *composer)
@@ -77,11 +80,13 @@ void sc_composer_set_root(sc_composer *composer, sc_layer_entry *root, sc_layer_
                           size_t session_count);
 
 /* `authored` itself, or its value if it is an expression. A faulty one is reported, and gives false. */
-bool sc_composer_evaluate(sc_composer *composer, const sc_variables *variables, sc_place place, sc_token *authored);
+bool sc_composer_evaluate(sc_composer *composer, const sc_variables *variables, sc_place place,
+                          sc_token *authored);
 
-/* The loaded layer at an address. NULL if it is queued, muted, or missing or unreadable, which is reported as the
- * fault of a `role` such as "reference". */
-sc_layer_entry *sc_composer_layer(sc_composer *composer, sc_address *address, const char *role, sc_place place);
+/* The loaded layer at an address. NULL if it is queued, muted, or missing or unreadable, which is reported as
+ * the fault of a `role` such as "reference". */
+sc_layer_entry *sc_composer_layer(sc_composer *composer, sc_address *address, const char *role,
+                                  sc_place place);
 
 /* The stack of a layer that a stack with those variables refers to. NULL while waiting, and on failure. */
 const sc_stack *sc_composer_stack(sc_composer *composer, sc_layer_entry *root, const sc_variables *stronger);

@@ -1,10 +1,11 @@
-/* Parses and evaluates in one pass. A failed evaluation is a value, so that the branch of an `if` that is not taken
- * may fail; bad syntax ends the whole expression. */
+/* Parses and evaluates in one pass. A failed evaluation is a value, so that the branch of an `if` that is not
+ * taken may fail; bad syntax ends the whole expression. */
 #include "compose/expression.h"
 
 enum {
-    MAX_WORK = 1 << 20, /* terms and bytes; variables that each use the next twice would otherwise run for ever */
-    MAX_DEPTH = 64      /* also ends a variable that is defined by itself */
+    MAX_WORK =
+        1 << 20,   /* terms and bytes; variables that each use the next twice would otherwise run for ever */
+    MAX_DEPTH = 64 /* also ends a variable that is defined by itself */
 };
 
 typedef enum kind { NOTHING, BOOLEAN, INTEGER, STRING, LIST, FAILURE } kind;
@@ -104,7 +105,8 @@ static bool is_digit(char c)
 static sc_str read_word(parser *p)
 {
     size_t begin = p->at;
-    for (char c; c = peek(p), c == '_' || ((c | 32) >= 'a' && (c | 32) <= 'z') || (p->at > begin && is_digit(c));)
+    for (char c;
+         c = peek(p), c == '_' || ((c | 32) >= 'a' && (c | 32) <= 'z') || (p->at > begin && is_digit(c));)
         p->at++;
     return sc_str_slice(p->source, begin, p->at);
 }
@@ -268,7 +270,8 @@ static term read_list(parser *p)
 
 static int compare(const term *a, const term *b)
 {
-    return a->kind == STRING ? sc_str_compare(a->text, b->text) : (a->number > b->number) - (a->number < b->number);
+    return a->kind == STRING ? sc_str_compare(a->text, b->text)
+                             : (a->number > b->number) - (a->number < b->number);
 }
 
 /* `accepted` has a bit for each of less, equal and greater that makes it true. */
@@ -353,10 +356,11 @@ static const struct {
     char name[9];
     uint8_t function, fewest, most, accepted; /* a `most` of 0 means any number */
 } functions[] = {
-    {"if", IF, 2, 3, 0},           {"and", AND, 2, 0, 0},     {"or", OR, 2, 0, 0},    {"not", NOT, 1, 1, 0},
-    {"defined", DEFINED, 1, 0, 0}, {"len", LEN, 1, 1, 0},     {"at", AT, 2, 2, 0},    {"contains", CONTAINS, 2, 2, 0},
-    {"lt", COMPARE, 2, 2, 1},      {"leq", COMPARE, 2, 2, 3}, {"eq", COMPARE, 2, 2, 2}, {"neq", COMPARE, 2, 2, 5},
-    {"gt", COMPARE, 2, 2, 4},      {"geq", COMPARE, 2, 2, 6},
+    {"if", IF, 2, 3, 0},       {"and", AND, 2, 0, 0},           {"or", OR, 2, 0, 0},
+    {"not", NOT, 1, 1, 0},     {"defined", DEFINED, 1, 0, 0},   {"len", LEN, 1, 1, 0},
+    {"at", AT, 2, 2, 0},       {"contains", CONTAINS, 2, 2, 0}, {"lt", COMPARE, 2, 2, 1},
+    {"leq", COMPARE, 2, 2, 3}, {"eq", COMPARE, 2, 2, 2},        {"neq", COMPARE, 2, 2, 5},
+    {"gt", COMPARE, 2, 2, 4},  {"geq", COMPARE, 2, 2, 6},
 };
 
 static term call(evaluation *run, size_t which, const term *arguments)
@@ -388,7 +392,8 @@ static term read_call(parser *p, sc_str name)
     for (size_t i = 0; i < SC_COUNT(functions) && !p->fault; i++) {
         if (!sc_str_equal(name, sc_str_from(functions[i].name)))
             continue;
-        if (arguments.number < functions[i].fewest || (functions[i].most && arguments.number > functions[i].most))
+        if (arguments.number < functions[i].fewest ||
+            (functions[i].most && arguments.number > functions[i].most))
             return bad_syntax(p, failure_about(p->run, name, "has the wrong number of arguments").text.data);
         return call(p->run, i, &arguments);
     }
@@ -409,7 +414,8 @@ static term read_named(parser *p)
         return read_call(p, word);
     if (is_keyword(word, SC_STR("true")) || is_keyword(word, SC_STR("false")))
         return boolean(word.size == 4);
-    return is_keyword(word, SC_STR("none")) ? (term){0} : bad_syntax(p, "a value is missing, or lacks its quotes");
+    return is_keyword(word, SC_STR("none")) ? (term){0}
+                                            : bad_syntax(p, "a value is missing, or lacks its quotes");
 }
 
 static term read_term(parser *p)

@@ -19,8 +19,8 @@ static inline bool sc_is_expression(sc_str text)
     return text.size > 2 && text.data[0] == '`' && text.data[text.size - 1] == '`';
 }
 
-/* Evaluates an expression that must give a string, or None, which reads as empty. The result is in `arena` or the
- * variables. Returns NULL, or else what is wrong, in `arena`. */
+/* Evaluates an expression that must give a string, or None, which reads as empty. The result is in `arena` or
+ * the variables. Returns NULL, or else what is wrong, in `arena`. */
 const char *sc_expression_string(sc_arena *arena, const sc_variables *variables, sc_str expression,
                                  sc_str *result);
 

@@ -3,7 +3,8 @@
 
 sc_path sc_index_site_path(scrim_context *context, const sc_index *index, uint32_t node)
 {
-    return sc_path_replace_prefix(context, index->path, index->graph->path, index->graph->nodes[node].site.path);
+    return sc_path_replace_prefix(context, index->path, index->graph->path,
+                                  index->graph->nodes[node].site.path);
 }
 
 sc_path sc_index_map_path(scrim_context *context, const sc_index *index, uint32_t node, sc_path path)
@@ -16,7 +17,8 @@ sc_path sc_index_map_path(scrim_context *context, const sc_index *index, uint32_
 
 const char *sc_arc_name(sc_arc arc)
 {
-    static const char names[][11] = {"root", "inherit", "variant", "relocate", "reference", "payload", "specialize"};
+    static const char names[][11] = {"root",      "inherit", "variant",   "relocate",
+                                     "reference", "payload", "specialize"};
     return names[arc];
 }
 

@@ -27,10 +27,11 @@ typedef struct sc_site {
     const sc_stack *stack;
     sc_path_map map; /* to the parent's namespace */
     sc_path path;
-    uint32_t position;   /* among the arcs authored with it */
-    uint16_t depth;      /* of the prim that the arc was added to, in the parent's namespace */
-    uint16_t restricted; /* the length of `path` when it went inert, or 0; specs at shorter paths still count */
-    uint8_t arc;         /* sc_arc */
+    uint32_t position; /* among the arcs authored with it */
+    uint16_t depth;    /* of the prim that the arc was added to, in the parent's namespace */
+    uint16_t
+        restricted; /* the length of `path` when it went inert, or 0; specs at shorter paths still count */
+    uint8_t arc;    /* sc_arc */
     uint8_t flags;
 } sc_site;
 
@@ -41,8 +42,8 @@ typedef struct sc_graph_node {
     uint32_t origin;  /* the parent, unless the arc is implied by or copied from another node */
 } sc_graph_node;
 
-/* The tree of arcs of the prim at `path`, in order of strength. Descendants that add no arc share it. It keeps
- * the sites that have no specs, and so records every place where an edit could change the prim. */
+/* The tree of arcs of the prim at `path`, in order of strength. Descendants that add no arc share it. It
+ * keeps the sites that have no specs, and so records every place where an edit could change the prim. */
 typedef struct sc_graph {
     sc_path path;
     uint32_t count;
@@ -75,6 +76,16 @@ static inline sc_time_map sc_opinion_time(const sc_index *index, const sc_opinio
     return sc_time_compose(node->time, node->site.stack->layers[opinion->layer].time);
 }
 
+/* The opinion's spec for a property, or NULL. */
+static inline const sc_spec *sc_opinion_property(const sc_index *index, const sc_opinion *opinion,
+                                                 sc_token name)
+{
+    const sc_members *members = opinion->spec->members;
+    if (!members || !(members->property_bits >> (name % 64) & 1))
+        return NULL;
+    return sc_spec_find(sc_opinion_layer(index, opinion), opinion->spec, SC_PROPERTIES, name);
+}
+
 /* The prim's path in one node's layer stack. */
 sc_path sc_index_site_path(scrim_context *context, const sc_index *index, uint32_t node);
 
@@ -99,12 +110,14 @@ typedef struct sc_payload_state {
     bool present, left_out;
 } sc_payload_state;
 
-bool sc_index_add_arcs(sc_composer *composer, const sc_index *parent, sc_index *child, sc_payload_state *payload);
+bool sc_index_add_arcs(sc_composer *composer, const sc_index *parent, sc_index *child,
+                       sc_payload_state *payload);
 
 /* Whether the prim is an instance. Instances with equal keys have the same descendants. */
 bool sc_index_instance_key(const sc_index *index, sc_digest *key);
 
-/* The index that an instance's children are composed from: the instance's own, less what it may not override. */
+/* The index that an instance's children are composed from: the instance's own, less what it may not override.
+ */
 bool sc_index_prototype(sc_composer *composer, const sc_index *instance, sc_index *prototype);
 
 #endif

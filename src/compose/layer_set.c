@@ -49,8 +49,8 @@ sc_layer_entry *sc_layer_set_seek(sc_layer_set *set, sc_address *address, sc_dia
         return address->entry;
     scrim_context *context = set->arena.context;
     address->sought = true;
-    sc_token identifier =
-        sc_assets_resolve(set->assets, address->anchor, sc_token_str(context, address->authored), diagnostics);
+    sc_token identifier = sc_assets_resolve(set->assets, address->anchor,
+                                            sc_token_str(context, address->authored), diagnostics);
     if (identifier)
         return address->entry = sc_layer_set_entry(set, identifier);
     sc_map_value *seen = sc_map_insert(context, &set->missing_seen, address->authored);

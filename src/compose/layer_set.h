@@ -1,8 +1,8 @@
 /* The layers that one stage has asked for, each read once.
  *
  * Asking never reads a file. A layer that is not here yet is queued, the asker gives up for now, and
- * sc_layer_set_load() later reads the whole queue on all cores. Only layers that composition needs are read, and
- * the order of events does not depend on threads. */
+ * sc_layer_set_load() later reads the whole queue on all cores. Only layers that composition needs are read,
+ * and the order of events does not depend on threads. */
 #ifndef SC_LAYER_SET_H
 #define SC_LAYER_SET_H
 

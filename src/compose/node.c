@@ -82,7 +82,8 @@ void sc_node_descend(scrim_context *context, sc_node *root, sc_token name)
         uint32_t kept = 0;
         for (uint32_t i = 0; i < node->spec_count; i++) {
             sc_opinion above = node->specs[i];
-            above.spec = sc_spec_find(node->site.stack->layers[above.layer].layer, above.spec, SC_CHILDREN, name);
+            above.spec =
+                sc_spec_find(node->site.stack->layers[above.layer].layer, above.spec, SC_CHILDREN, name);
             if (above.spec)
                 node->specs[kept++] = above;
         }

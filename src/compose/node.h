@@ -1,5 +1,5 @@
-/* The tree of arcs while it is being built. It lives in the composer's scratch memory. Children are kept in order
- * of strength, so a preorder walk goes from the strongest opinion to the weakest. */
+/* The tree of arcs while it is being built. It lives in the composer's scratch memory. Children are kept in
+ * order of strength, so a preorder walk goes from the strongest opinion to the weakest. */
 #ifndef SC_NODE_H
 #define SC_NODE_H
 
@@ -20,7 +20,8 @@ struct sc_node {
     uint32_t slot;   /* scratch for sc_graph_store() */
 };
 
-#define SC_EACH_CHILD(child, node) for (sc_node * (child) = (node)->first_child; (child); (child) = (child)->next_sibling)
+#define SC_EACH_CHILD(child, node) \
+    for (sc_node * (child) = (node)->first_child; (child); (child) = (child)->next_sibling)
 
 /* `top` and all below it, strongest first. */
 #define SC_EACH_NODE(node, top) for (sc_node * (node) = (top); (node); (node) = sc_node_next(node, top))
@@ -92,11 +93,12 @@ bool sc_node_is_stronger(const sc_node *a, const sc_node *b);
 
 bool sc_node_is_under(const sc_node *node, const sc_node *top);
 
-/* A specializes arc stays where it is authored as an inert marker, and a copy under the root does its work. */
+/* A specializes arc stays where it is authored as an inert marker, and a copy under the root does its work.
+ */
 bool sc_node_is_specializes_copy(const sc_node *node);
 
-/* Follows a chain of class arcs, all added at one level of namespace, up from `node`. Returns the node that starts
- * the chain, and gives the first class in it. */
+/* Follows a chain of class arcs, all added at one level of namespace, up from `node`. Returns the node that
+ * starts the chain, and gives the first class in it. */
 sc_node *sc_node_class_user(const scrim_context *context, sc_node *node, sc_node **first_class);
 
 /* graph.c */

@@ -156,8 +156,9 @@ sc_path_map sc_path_map_compose(sc_arena *arena, sc_path_map outer, sc_path_map 
         pairs[count++] =
             (sc_path_pair){inner.forward[i].from, sc_path_map_apply(context, outer, inner.forward[i].to)};
     for (uint32_t i = 0; i < outer.count; i++)
-        pairs[count++] = (sc_path_pair){
-            sc_path_map_apply(context, sc_path_map_inverse(inner), outer.forward[i].from), outer.forward[i].to};
+        pairs[count++] =
+            (sc_path_pair){sc_path_map_apply(context, sc_path_map_inverse(inner), outer.forward[i].from),
+                           outer.forward[i].to};
     return finish(context, pairs, count);
 }
 

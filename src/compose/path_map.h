@@ -1,6 +1,6 @@
-/* One-to-one maps between namespaces, such as the one that an arc makes from the layers it brings in to the prim
- * that authors it. A map is a set of prefix pairs, of which the longest that fits decides. Maps hold no variant
- * selections, and are immutable values whose arrays live in an arena. */
+/* One-to-one maps between namespaces, such as the one that an arc makes from the layers it brings in to the
+ * prim that authors it. A map is a set of prefix pairs, of which the longest that fits decides. Maps hold no
+ * variant selections, and are immutable values whose arrays live in an arena. */
 #ifndef SC_PATH_MAP_H
 #define SC_PATH_MAP_H
 

@@ -93,7 +93,8 @@ static const sc_relocation *nearest(const scrim_context *context, const sc_reloc
     return found;
 }
 
-static const char *conflict(const scrim_context *context, const sc_relocates *relocates, const sc_relocation *item)
+static const char *conflict(const scrim_context *context, const sc_relocates *relocates,
+                            const sc_relocation *item)
 {
     if (recall(relocates, IS_SHARED_TARGET, item->target))
         return "another prim is moved to the same place";
@@ -108,7 +109,8 @@ static const char *conflict(const scrim_context *context, const sc_relocates *re
 static sc_path find_origin(scrim_context *context, const sc_relocates *relocates, sc_path path)
 {
     /* Relocations can be written to chase each other, but a real chain is no longer than a path. */
-    for (size_t step = 0; step < SC_MIN(relocates->items.count, context->limits[SCRIM_LIMIT_NESTING]); step++) {
+    for (size_t step = 0; step < SC_MIN(relocates->items.count, context->limits[SCRIM_LIMIT_NESTING]);
+         step++) {
         const sc_relocation *above = nearest(context, relocates, IS_TARGET, path);
         if (!above)
             break;
@@ -159,8 +161,9 @@ void sc_relocates_release(scrim_context *context, sc_relocates *relocates)
 
 sc_path_map sc_relocates_map(const sc_relocates *relocates, sc_path path, sc_arena *arena)
 {
-    sc_path_pair *pairs =
-        sc_relocates_reach(relocates, path) ? SC_ARRAY(arena, sc_path_pair, relocates->items.count + 1) : NULL;
+    sc_path_pair *pairs = sc_relocates_reach(relocates, path)
+                              ? SC_ARRAY(arena, sc_path_pair, relocates->items.count + 1)
+                              : NULL;
     if (!pairs)
         return sc_path_map_identity();
     size_t count = 0;

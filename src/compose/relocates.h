@@ -18,7 +18,8 @@ typedef struct sc_relocates {
     sc_map facts; /* what is known of a path or a name */
 } sc_relocates;
 
-/* Add each layer, strongest first, and then finish. What is invalid or in conflict is reported and left out. */
+/* Add each layer, strongest first, and then finish. What is invalid or in conflict is reported and left out.
+ */
 void sc_relocates_add(sc_relocates *relocates, const sc_layer *layer, sc_diagnostics *diagnostics);
 void sc_relocates_finish(scrim_context *context, sc_relocates *relocates, sc_diagnostics *diagnostics);
 void sc_relocates_release(scrim_context *context, sc_relocates *relocates);
@@ -27,7 +28,8 @@ void sc_relocates_release(scrim_context *context, sc_relocates *relocates);
 const sc_relocation *sc_relocation_from(const sc_relocates *relocates, sc_path source);
 const sc_relocation *sc_relocation_to(const sc_relocates *relocates, sc_path target);
 
-/* Quick ways to rule relocation out: whether any source or target ends in `name`, or lies at or under `path`. */
+/* Quick ways to rule relocation out: whether any source or target ends in `name`, or lies at or under `path`.
+ */
 bool sc_relocates_use_name(const sc_relocates *relocates, sc_token name);
 bool sc_relocates_reach(const sc_relocates *relocates, sc_path path);
 

@@ -57,8 +57,8 @@ static void gather_sublayer(gathering *g, const lineage *here, sc_str authored, 
         return;
     for (const lineage *above = here; above; above = above->above) {
         if (above->entry == entry) {
-            sc_report(composer->diagnostics, "cycle", place, "the sublayer @%s@ is ignored: it includes this layer",
-                      authored.data);
+            sc_report(composer->diagnostics, "cycle", place,
+                      "the sublayer @%s@ is ignored: it includes this layer", authored.data);
             return;
         }
     }
@@ -78,21 +78,26 @@ static void gather(gathering *g, const lineage *here)
         sc_composer_refuse(composer, SCRIM_LIMIT_ARC_DEPTH, place, "sublayers are nested too deeply");
     if (g->layers.count >= composer->context->limits[SCRIM_LIMIT_ARCS])
         sc_composer_refuse(composer, SCRIM_LIMIT_ARCS, place, "a layer stack has too many layers");
-    if (sc_composer_failed(composer) || !SC_PUSH(composer->context, &g->layers, (sc_stack_layer){layer, here->time}))
+    if (sc_composer_failed(composer) ||
+        !SC_PUSH(composer->context, &g->layers, (sc_stack_layer){layer, here->time}))
         return;
     sc_layer_set_use(composer->layers, here->entry);
-    if (sc_spec_field(&layer->root, SC_T_timeCodesPerSecond) && authored_rate(layer, SC_T_timeCodesPerSecond) == 0)
-        sc_report(composer->diagnostics, "bad-rate", place, "timeCodesPerSecond is ignored: it must be above zero");
+    if (sc_spec_field(&layer->root, SC_T_timeCodesPerSecond) &&
+        authored_rate(layer, SC_T_timeCodesPerSecond) == 0)
+        sc_report(composer->diagnostics, "bad-rate", place,
+                  "timeCodesPerSecond is ignored: it must be above zero");
 
     const sc_value *names = sc_spec_typed_field(&layer->root, SC_T_subLayers, SC_TYPE_STRING_VECTOR);
-    const sc_value *times = sc_spec_typed_field(&layer->root, SC_T_subLayerOffsets, SC_TYPE_LAYER_OFFSET_VECTOR);
+    const sc_value *times =
+        sc_spec_typed_field(&layer->root, SC_T_subLayerOffsets, SC_TYPE_LAYER_OFFSET_VECTOR);
     for (uint32_t i = 0; names && i < names->count && !sc_composer_failed(composer); i++)
         gather_sublayer(g, here, ((const sc_str *)names->data)[i],
                         times && i < times->count ? ((const sc_time_map *)times->data)[i] : SC_TIME_IDENTITY);
 }
 
 /* A layer that adds no variable shares the set over it, and so do the stacks it refers to. */
-static const sc_variables *add_variables(sc_composer *composer, const sc_variables *stronger, const sc_layer *layer)
+static const sc_variables *add_variables(sc_composer *composer, const sc_variables *stronger,
+                                         const sc_layer *layer)
 {
     const sc_value *own = sc_spec_typed_field(&layer->root, SC_T_expressionVariables, SC_TYPE_DICTIONARY);
     for (uint32_t i = 0; own && i < own->count; i++) {
@@ -142,7 +147,8 @@ static sc_stack *build(sc_composer *composer, sc_layer_entry *const *tops, size_
         double own = sc_layer_time_codes_per_second(layers[i]);
         gather(&g, &(lineage){NULL, tops[i], {0, rate / own}, own, 0});
     }
-    sc_stack *stack = composer->waiting || sc_composer_failed(composer) ? NULL : publish(&g, layers[count - 1], rate);
+    sc_stack *stack =
+        composer->waiting || sc_composer_failed(composer) ? NULL : publish(&g, layers[count - 1], rate);
     composer->waiting |= was_waiting;
     SC_VEC_FREE(composer->context, &g.layers);
     return stack;

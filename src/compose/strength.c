@@ -74,7 +74,8 @@ sc_node *sc_node_class_user(const scrim_context *context, sc_node *node, sc_node
     return node;
 }
 
-/* Where a specializes node comes from: the arc that someone wrote, and how many times it was implied or copied. */
+/* Where a specializes node comes from: the arc that someone wrote, and how many times it was implied or
+ * copied. */
 typedef struct provenance {
     const sc_node *arc;
     int steps;
@@ -100,7 +101,8 @@ static int hierarchy_depth(const scrim_context *context, const sc_node *node)
 }
 
 /* Two specializes nodes that stem from one authored arc. The more local one wins. */
-static bool relative_goes_first(const scrim_context *context, const sc_node *a, const sc_node *b, int extra_steps)
+static bool relative_goes_first(const scrim_context *context, const sc_node *a, const sc_node *b,
+                                int extra_steps)
 {
     int deeper = hierarchy_depth(context, a) - hierarchy_depth(context, b);
     if (deeper || extra_steps)

@@ -76,6 +76,15 @@ sc_list sc_prim_properties(const sc_reader *reader, const sc_prim *prim);
 /* A list-op field such as `apiSchemas`, composed across all opinions. Keys are tokens or integers. */
 sc_list sc_prim_list(const sc_reader *reader, const sc_prim *prim, sc_token field);
 
+typedef struct sc_variant_set {
+    sc_token name;
+    sc_token selection; /* the variant composed, or asked for and not found; 0 if none */
+    sc_list choices;    /* keys are tokens, in byte order */
+} sc_variant_set;
+
+/* Returns how many sets the prim has. */
+size_t sc_prim_variant_sets(const sc_reader *reader, const sc_prim *prim, const sc_variant_set **sets);
+
 /* A relationship's targets or an attribute's connections. Keys are stage paths; inside an instance, they stay
  * inside the one that `at` is seen through. */
 sc_list sc_property_targets(const sc_reader *reader, sc_prim_at at, sc_token name);

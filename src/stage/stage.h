@@ -9,25 +9,26 @@
 #include "asset/assets.h"
 #include "compose/index.h"
 #include "scrim/stage.h"
+#include "stage/definitions.h"
+#include "stage/scope.h"
 
 typedef struct scrim_stage sc_stage;
 typedef struct sc_prim sc_prim;
-typedef struct sc_definition sc_definition;
-typedef struct sc_composer sc_composer;
 
 enum {
     SC_PRIM_ACTIVE = 1,   /* an inactive prim has no children */
     SC_PRIM_DEFINED = 2,  /* neither it nor an ancestor is a mere `over` */
     SC_PRIM_ABSTRACT = 4, /* it or an ancestor is a `class` */
     SC_PRIM_UNLOADED = 8, /* it has a payload that was left out */
-    SC_PRIM_PROTOTYPE = 16
+    SC_PRIM_HAS_PAYLOAD = 16,
+    SC_PRIM_PROTOTYPE = 32
 };
 
 struct sc_prim {
     sc_prim *parent; /* NULL for the root and for a prototype */
     sc_prim *first_child, *next_sibling;
     sc_prim *prototype;              /* set on an instance */
-    const sc_definition *definition; /* NULL unless the type is a known schema */
+    const sc_definition *definition; /* NULL if it has no type and no API schema */
     sc_index index;
     sc_token name, type;
     uint8_t specifier; /* sc_specifier */
@@ -39,25 +40,60 @@ typedef struct sc_prim_at {
     sc_path path;
 } sc_prim_at;
 
+/* All that composing makes. Composing again makes a new one, so that a failure changes nothing. */
+typedef struct sc_composition {
+    sc_composer composer;
+    SC_VEC(sc_prim *) by_path; /* indexed by `index.path`; prototypes themselves are not in it */
+    sc_map prototypes;         /* by instance key */
+    size_t prim_count;
+} sc_composition;
+
 struct scrim_stage {
     scrim_context *context;
     sc_assets *assets;
-    sc_composer *composer;
-    struct sc_definitions *definitions;
+    sc_layer_set layers;
+    sc_definitions definitions;
+
+    sc_layer_entry *root_layer;
+    sc_layer_entry
+        *session_layers[2]; /* strongest first: the caller's variant choices, and the caller's file */
+    size_t session_count;
+    sc_layer_entry choices;
+    sc_scope scope;
+    sc_map muted; /* identifier to 1 or 0 */
+    SC_VEC(sc_variant_fallback) fallbacks;
+
+    sc_composition composed;
     sc_prim *root;
-    sc_map prims; /* by `index.path` */
-    size_t prototype_count;
     sc_diagnostics diagnostics;
     double open_ms;
 };
+
+/* Composes the stage, in place of any earlier composition. */
+SCRIM_NODISCARD scrim_status sc_stage_compose(sc_stage *stage, scrim_error *error);
+void sc_composition_release(sc_composition *composition);
 
 static inline const sc_prim *sc_prim_first_child(const sc_prim *prim)
 {
     return prim->prototype ? prim->prototype->first_child : prim->first_child;
 }
 
+/* Whether the usual walk of a scene takes the prim in, given that it took its parent. */
+static inline bool sc_prim_is_shown(const sc_prim *prim)
+{
+    return (prim->flags & (SC_PRIM_ACTIVE | SC_PRIM_DEFINED | SC_PRIM_ABSTRACT)) ==
+           (SC_PRIM_ACTIVE | SC_PRIM_DEFINED);
+}
+
 /* Finds prims inside instances too. */
 sc_prim_at sc_stage_find(const sc_stage *stage, sc_path path);
+
+/* Steps through the tree, into instances too. Each gives a NULL prim where there is none. */
+sc_prim_at sc_stage_first_child(const sc_stage *stage, sc_prim_at at);
+sc_prim_at sc_stage_next_sibling(const sc_stage *stage, sc_prim_at at);
+
+/* The next prim in stage order, leaving out the descendants of this one unless `descend` is set. */
+sc_prim_at sc_stage_next(const sc_stage *stage, sc_prim_at at, bool descend);
 
 /* A field of the session layer or else the root layer, such as `upAxis`; NULL if neither has it. */
 const sc_value *sc_stage_metadata(const sc_stage *stage, sc_token name);

@@ -1,0 +1,37 @@
+/* scrim cat: a layer, written again. */
+#include <strings.h>
+
+#include "base/error.h"
+#include "commands.h"
+#include "output.h"
+
+static scrim_status choose_format(app_run *run, scrim_format *format)
+{
+    const char *name = run->options.output, *dot = name ? strrchr(name, '.') : NULL;
+    *format = SCRIM_FORMAT_USDA;
+    if (!dot || strchr(dot, '/') || strcasecmp(dot, ".usda") == 0 || strcasecmp(dot, ".usd") == 0)
+        return SCRIM_OK;
+    return sc_fail(&run->error, SCRIM_ERROR_ARGUMENT, "%s: the output must end in .usda or .usd", name);
+}
+
+static scrim_status write_layer(app_run *run, const scrim_layer *layer, scrim_format format)
+{
+    if (!run->options.output)
+        return scrim_layer_write(layer, format, run->out.writer, &run->error);
+    app_output output = {0};
+    scrim_status status = app_output_open(&output, NULL, run->options.output, &run->error);
+    if (status == SCRIM_OK)
+        status = scrim_layer_write(layer, format, app_output_writer(&output), &run->error);
+    return app_outputs_finish(&output, 1, status, &run->error);
+}
+
+scrim_status app_cat(app_run *run)
+{
+    scrim_format format;
+    scrim_layer *layer;
+    SC_TRY(choose_format(run, &format));
+    SC_TRY(scrim_layer_open(run->context, run->options.file, &run->options.assets, &layer, &run->error));
+    scrim_status status = write_layer(run, layer, format);
+    scrim_layer_release(layer);
+    return status;
+}

@@ -1,0 +1,22 @@
+/* The commands built into `scrim`, one to a file. */
+#ifndef APP_COMMANDS_H
+#define APP_COMMANDS_H
+
+#include "run.h"
+
+scrim_status app_cat(app_run *run);
+scrim_status app_explain(app_run *run);
+scrim_status app_extract(app_run *run);
+scrim_status app_info(app_run *run);
+scrim_status app_tree(app_run *run);
+
+/* The prim that the PATH argument names, or the root if there is none. */
+scrim_status app_find_prim(app_run *run, const char *path, scrim_prim *prim);
+
+/* Extracts the open stage and reports every diagnostic. */
+scrim_status app_extract_stage(app_run *run, scrim_writer data, scrim_extraction **extraction);
+
+/* Appends what an extraction draws, as indented lines. */
+void app_add_statistics(sc_text *out, const scrim_statistics *statistics);
+
+#endif

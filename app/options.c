@@ -1,0 +1,297 @@
+#include "options.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/number.h"
+
+/* Each array has room for every argument. */
+typedef struct app_lists {
+    const char **search_paths, **mask, **muted;
+    scrim_scheme *schemes;
+    scrim_variant_choice *variants;
+    scrim_variant_fallback *fallbacks;
+} app_lists;
+
+typedef struct flag {
+    const char *name, *short_name;
+    const char *value; /* as help shows it; NULL for a switch */
+    unsigned group;    /* 0 for every command */
+    bool (*take)(app_options *options, char *value);
+    size_t field; /* if there is no `take`: the offset of a bool, or with `value` of a string */
+    const char *help;
+} flag;
+
+/* Cuts `text` at `at` and returns what follows; NULL if there is nowhere to cut or nothing before it. */
+static char *cut(const char *text, char *at)
+{
+    if (!at || at == text)
+        return NULL;
+    *at = '\0';
+    return at + 1;
+}
+
+/* A whole number, which may end in K, M or G for a power of 1024. */
+static bool parse_count(const char *text, uint64_t *count)
+{
+    static const char units[] = "KMG";
+    sc_number number;
+    size_t used = sc_number_parse(sc_str_from(text), &number);
+    const char *unit = text[used] ? strchr(units, text[used]) : NULL;
+    if (!used || !number.whole || number.negative || text[used + (unit != NULL)])
+        return false;
+    return !__builtin_mul_overflow(number.magnitude, UINT64_C(1) << (unit ? 10 * (unit - units + 1) : 0),
+                                   count);
+}
+
+static bool take_variant(app_options *o, char *value)
+{
+    char *colon = strchr(value, ':'), *equals = colon ? strchr(colon, '=') : NULL;
+    if (value[0] != '/' || !equals || equals == colon + 1)
+        return false;
+    *colon = *equals = '\0';
+    o->lists->variants[o->stage.variant_count++] = (scrim_variant_choice){value, colon + 1, equals + 1};
+    return true;
+}
+
+static bool take_fallback(app_options *o, char *value)
+{
+    const char *choice = cut(value, strchr(value, '='));
+    o->lists->fallbacks[o->stage.fallback_count++] = (scrim_variant_fallback){value, choice};
+    return choice;
+}
+
+static bool take_scheme(app_options *o, char *value)
+{
+    const char *folder = cut(value, strchr(value, '='));
+    o->lists->schemes[o->assets.scheme_count++] = (scrim_scheme){value, folder};
+    return folder;
+}
+
+static bool take_search_path(app_options *o, char *value)
+{
+    o->lists->search_paths[o->assets.search_path_count++] = value;
+    return true;
+}
+
+static bool take_mask(app_options *o, char *value)
+{
+    o->lists->mask[o->stage.mask_count++] = value;
+    return value[0] == '/';
+}
+
+static bool take_mute(app_options *o, char *value)
+{
+    o->lists->muted[o->stage.muted_layer_count++] = value;
+    return true;
+}
+
+static bool take_time(app_options *o, char *value)
+{
+    o->extract.time = &o->time;
+    return sc_parse_double(sc_str_from(value), &o->time) && isfinite(o->time);
+}
+
+/* As in usdview, prims of the default purpose always draw. */
+static bool take_purpose(app_options *o, char *value)
+{
+    static const char *const names[] = {"default", "render", "proxy", "guide"};
+    for (const char *at = value;; at++) {
+        sc_str word = {at, strcspn(at, ",")};
+        size_t i = 0;
+        while (i < SC_COUNT(names) && !sc_str_equal(word, sc_str_from(names[i])))
+            i++;
+        if (i == SC_COUNT(names))
+            return false;
+        o->extract.purposes |= SCRIM_PURPOSE_DEFAULT | 1U << i;
+        if (!*(at += word.size))
+            return true;
+    }
+}
+
+static bool take_limit(app_options *o, char *value)
+{
+    for (size_t i = 0; i < SC_LIMIT_COUNT; i++) {
+        sc_str name = sc_str_from(scrim_limit_name((scrim_limit)i));
+        if (sc_str_starts(sc_str_from(value), name) && value[name.size] == '=')
+            return parse_count(value + name.size + 1, &o->limits[i]) && o->limits[i];
+    }
+    return false;
+}
+
+static bool take_threads(app_options *o, char *value)
+{
+    return parse_count(value, &o->threads) && o->threads > 0 && o->threads <= UINT16_MAX;
+}
+
+static bool take_depth(app_options *o, char *value)
+{
+    return parse_count(value, &o->depth) && o->depth > 0;
+}
+
+static bool take_port(app_options *o, char *value)
+{
+    return parse_count(value, &o->port) && o->port <= UINT16_MAX;
+}
+
+#define TAKE(function) function, 0
+#define SET(member) NULL, offsetof(app_options, member)
+
+static const flag flags[] = {
+    {"--output", "-o", "PATH", FLAGS_OUTPUT, SET(output), "where to write"},
+    {"--json", NULL, NULL, FLAGS_JSON, SET(json), "print JSON"},
+    {"--flatten", NULL, NULL, FLAGS_FLATTEN, SET(flatten), "write the composed stage as one layer"},
+    {"--depth", NULL, "N", FLAGS_DEPTH, TAKE(take_depth), "show only N levels"},
+    {"--port", NULL, "N", FLAGS_SERVER, TAKE(take_port), "listen on this port instead of a free one"},
+    {"--no-open", NULL, NULL, FLAGS_SERVER, SET(no_open), "do not start a browser"},
+    {"--time", NULL, "T", FLAGS_POSE, TAKE(take_time), "the time code to use, instead of the start"},
+    {"--purpose", NULL, "render,proxy,guide", FLAGS_POSE, TAKE(take_purpose),
+     "what draws besides `default` (render)"},
+    {"--variant", NULL, "/Prim:set=choice", FLAGS_STAGE, TAKE(take_variant), "select a variant"},
+    {"--fallback", NULL, "set=choice", FLAGS_STAGE, TAKE(take_fallback), "select it where nothing else is"},
+    {"--no-payloads", NULL, NULL, FLAGS_STAGE, SET(stage.no_payloads), "leave payloads unloaded"},
+    {"--mask", NULL, "/Prim", FLAGS_STAGE, TAKE(take_mask), "compose only this part of the scene"},
+    {"--mute", NULL, "FILE", FLAGS_STAGE, TAKE(take_mute), "treat a layer as empty"},
+    {"--session", NULL, "FILE", FLAGS_STAGE, SET(stage.session_layer), "compose this layer over the root"},
+    {"--search-path", NULL, "DIR", 0, TAKE(take_search_path), "also look for assets here"},
+    {"--scheme", NULL, "name=DIR", 0, TAKE(take_scheme), "read name://a.usd from DIR/a.usd"},
+    {"--no-name-fallback", NULL, NULL, 0, SET(assets.no_name_fallback),
+     "never find a file by its name alone"},
+    {"--root", NULL, "DIR", 0, SET(assets.root_folder), "read nothing outside this folder"},
+    {"--limit", NULL, "name=N", 0, TAKE(take_limit), "change a limit; N may end in K, M or G"},
+    {"--threads", NULL, "N", 0, TAKE(take_threads), "use N threads instead of every core"},
+    {"--strict", NULL, NULL, 0, SET(strict), "fail on any warning"},
+    {"--quiet", "-q", NULL, 0, SET(quiet), "print no warnings, progress or summary"},
+};
+
+static bool applies(const flag *f, const app_usage *usage)
+{
+    return !f->group || (f->group & usage->flags);
+}
+
+static void print_limits(FILE *out)
+{
+    fputs("\nThe limits are", out);
+    for (size_t i = 0; i < SC_LIMIT_COUNT; i++)
+        fprintf(out, " %s%c", scrim_limit_name((scrim_limit)i), i + 1 < SC_LIMIT_COUNT ? ',' : '.');
+    fputc('\n', out);
+}
+
+static void print_help(const app_usage *usage)
+{
+    printf("usage: scrim %s %s [OPTION...]\n\n%s.\n\n", usage->name, usage->arguments, usage->summary);
+    for (const flag *f = flags; f < flags + SC_COUNT(flags); f++) {
+        if (!applies(f, usage))
+            continue;
+        int width = printf("  %s%s%s %s", f->short_name ? f->short_name : "", f->short_name ? ", " : "",
+                           f->name, f->value ? f->value : "");
+        printf("%*s%s\n", 33 - width, "", f->help);
+    }
+    print_limits(stdout);
+}
+
+SC_PRINTF(2, 3) static int misuse(const app_usage *usage, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fprintf(stderr, "scrim %s: ", usage->name);
+    vfprintf(stderr, format, arguments);
+    fprintf(stderr, "\nusage: scrim %s %s [OPTION...]; see `scrim %s --help`\n", usage->name,
+            usage->arguments, usage->name);
+    va_end(arguments);
+    return EXIT_BAD_USAGE;
+}
+
+static const flag *find_flag(sc_str name)
+{
+    for (const flag *f = flags; f < flags + SC_COUNT(flags); f++)
+        if (sc_str_equal(name, sc_str_from(f->name)) || sc_str_equal(name, sc_str_from(f->short_name)))
+            return f;
+    return NULL;
+}
+
+/* Takes the flag at `**next`, and its value from after a `=` or from the next argument. */
+static int take_flag(app_options *options, const app_usage *usage, char ***next)
+{
+    char *argument = *(*next)++;
+    sc_str name = {argument, strcspn(argument, "=")};
+    const flag *f = find_flag(name);
+    if (!f || !applies(f, usage))
+        return misuse(usage, "there is no option %.*s", SC_STR_ARGS(name));
+    char *value = argument[name.size] ? argument + name.size + 1 : f->value && **next ? *(*next)++ : NULL;
+    if (!f->value && value)
+        return misuse(usage, "%s takes no value", f->name);
+    if (f->value && (!value || !*value))
+        return misuse(usage, "%s needs %s", f->name, f->value);
+    if (f->take && !f->take(options, value)) {
+        misuse(usage, "%s takes %s, not \"%s\"", f->name, f->value, value);
+        if (f->take == take_limit)
+            print_limits(stderr);
+        return EXIT_BAD_USAGE;
+    }
+    if (!f->take && f->value)
+        memcpy((char *)options + f->field, &value, sizeof value);
+    else if (!f->take)
+        *((bool *)options + f->field) = true;
+    return -1;
+}
+
+static bool make_lists(app_options *options, size_t most)
+{
+    app_lists *lists = options->lists = malloc(sizeof *lists);
+    if (!lists)
+        return false;
+    *lists = (app_lists){calloc(most, sizeof(char *)),
+                         calloc(most, sizeof(char *)),
+                         calloc(most, sizeof(char *)),
+                         calloc(most, sizeof(scrim_scheme)),
+                         calloc(most, sizeof(scrim_variant_choice)),
+                         calloc(most, sizeof(scrim_variant_fallback))};
+    options->assets = SCRIM_ASSET_OPTIONS(.search_paths = lists->search_paths, .schemes = lists->schemes);
+    options->stage =
+        SCRIM_STAGE_OPTIONS(.assets = &options->assets, .variants = lists->variants,
+                            .fallbacks = lists->fallbacks, .mask = lists->mask, .muted_layers = lists->muted);
+    return lists->search_paths && lists->mask && lists->muted && lists->schemes && lists->variants &&
+           lists->fallbacks;
+}
+
+int app_options_parse(app_options *options, const app_usage *usage, int argc, char **argv)
+{
+    *options = (app_options){.extract = SCRIM_EXTRACT_OPTIONS(.purposes = 0)};
+    if (!make_lists(options, (size_t)argc + 1)) {
+        fputs("scrim: out of memory\n", stderr);
+        return EXIT_BAD_INPUT;
+    }
+    bool flags_ended = false;
+    for (char **next = argv; next < argv + argc;) {
+        int code = -1;
+        if (flags_ended || (*next)[0] != '-' || !(*next)[1]) {
+            if (options->path || (options->file && !usage->takes_path))
+                return misuse(usage, "\"%s\" is one argument too many", *next);
+            *(options->file ? &options->path : &options->file) = *next++;
+        } else if (strcmp(*next, "--") == 0) {
+            flags_ended = *next++;
+        } else if (strcmp(*next, "--help") == 0 || strcmp(*next, "-h") == 0) {
+            print_help(usage);
+            return EXIT_SUCCESS;
+        } else if ((code = take_flag(options, usage, &next)) >= 0) {
+            return code;
+        }
+    }
+    return options->file ? -1 : misuse(usage, "it needs a FILE");
+}
+
+void app_options_release(app_options *options)
+{
+    app_lists *lists = options->lists;
+    if (!lists)
+        return;
+    free((void *)lists->search_paths);
+    free((void *)lists->mask);
+    free((void *)lists->muted);
+    free(lists->schemes);
+    free(lists->variants);
+    free(lists->fallbacks);
+    free(lists);
+}

@@ -1,0 +1,47 @@
+/* The command line: one table of flags, from which both parsing and help come. */
+#ifndef APP_OPTIONS_H
+#define APP_OPTIONS_H
+
+#include "base/limits.h"
+#include "scrim/scrim.h"
+
+enum { EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2 };
+
+/* Which flags a command takes, besides those that all do. */
+enum {
+    FLAGS_STAGE = 1,
+    FLAGS_POSE = 2,
+    FLAGS_OUTPUT = 4,
+    FLAGS_JSON = 8,
+    FLAGS_FLATTEN = 16,
+    FLAGS_DEPTH = 32,
+    FLAGS_SERVER = 64
+};
+
+typedef struct app_usage {
+    const char *name;
+    const char *arguments; /* as help shows them */
+    const char *summary;
+    unsigned flags;
+    bool takes_path; /* a prim or property path may follow the file */
+} app_usage;
+
+/* It points into itself and into `argv`, so it must not be copied. */
+typedef struct app_options {
+    const char *file, *path, *output;
+    bool json, flatten, strict, quiet, no_open;
+    uint64_t threads, depth, port;
+    uint64_t limits[SC_LIMIT_COUNT];
+    double time;
+    scrim_asset_options assets;
+    scrim_stage_options stage;
+    scrim_extract_options extract;
+    struct app_lists *lists;
+} app_options;
+
+/* Parses the arguments after the command's name, cutting some of them up in place. Returns -1 to carry on;
+ * otherwise it has printed help or an error, and this is the exit code. Release the options either way. */
+int app_options_parse(app_options *options, const app_usage *usage, int argc, char **argv);
+void app_options_release(app_options *options);
+
+#endif

@@ -1,0 +1,206 @@
+#include "run.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/error.h"
+
+enum {
+    MOST_PRINTED = 100,      /* diagnostics */
+    PROGRESS_AFTER_MS = 400, /* quick work shows none */
+    PROGRESS_EVERY_MS = 100
+};
+
+/* A signal handler has no other way to reach them. */
+static _Atomic(scrim_context *) interruptible; /* NOLINT(*-non-const-global-variables) */
+static volatile sig_atomic_t received;         /* NOLINT(*-non-const-global-variables) */
+
+static void interrupt(int signal_number)
+{
+    received = signal_number;
+    if (interruptible)
+        scrim_context_cancel(interruptible,
+                             true); /* NOLINT(*-signal-handler,cert-sig30-c): it only stores a flag */
+}
+
+/* A second signal ends the process at once. */
+static void cancel_on_signals(scrim_context *context)
+{
+    interruptible = context;
+    struct sigaction action = {.sa_handler = interrupt, .sa_flags = (int)SA_RESETHAND};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = SIG_IGN}, NULL); /* the write fails instead */
+}
+
+static void show_progress(void *user, const char *activity, uint64_t done, uint64_t total)
+{
+    app_run *run = user;
+    if (!sc_lock_try(&run->progress_lock))
+        return;
+    double now = sc_os_milliseconds();
+    if (now >= run->next_progress_ms) {
+        fprintf(stderr, "\r\033[K%s: %llu", activity, (unsigned long long)done);
+        if (total)
+            fprintf(stderr, " of %llu", (unsigned long long)total);
+        fflush(stderr);
+        run->next_progress_ms = now + PROGRESS_EVERY_MS;
+        run->progress_shown = true;
+    }
+    sc_lock_release(&run->progress_lock);
+}
+
+static void clear_progress(app_run *run)
+{
+    if (!run->progress_shown)
+        return;
+    fputs("\r\033[K", stderr);
+    fflush(stderr);
+    run->progress_shown = false;
+}
+
+static bool write_standard_output(void *user, const void *data, size_t size)
+{
+    clear_progress(user);
+    return fwrite(data, 1, size, stdout) == size && fflush(stdout) == 0;
+}
+
+/* The length of the control character at `text`, or 0. */
+static size_t control_size(const unsigned char *text)
+{
+    return text[0] < 0x20 || text[0] == 0x7F                      ? 1
+           : text[0] == 0xC2 && text[1] >= 0x80 && text[1] < 0xA0 ? 2
+                                                                  : 0;
+}
+
+static void print_printable(const char *text)
+{
+    for (const unsigned char *at = (const unsigned char *)text; *at;) {
+        size_t plain = 0;
+        while (at[plain] && !control_size(at + plain))
+            plain++;
+        fwrite(at, 1, plain, stderr);
+        at += plain;
+        if (*at) {
+            at += control_size(at);
+            fprintf(stderr, "\\x%02x", at[-1]);
+        }
+    }
+}
+
+void app_add_printable(sc_text *out, const char *text)
+{
+    for (const unsigned char *at = (const unsigned char *)text; *at;) {
+        size_t size = control_size(at);
+        if (size)
+            sc_text_format(out, "\\x%02x", at[size - 1]);
+        else
+            sc_text_add_char(out, (char)*at);
+        at += SC_MAX(size, 1);
+    }
+}
+
+static void add_grouped(sc_text *out, uint64_t number)
+{
+    if (number >= 1000)
+        add_grouped(out, number / 1000);
+    sc_text_format(out, number >= 1000 ? ",%03u" : "%u", (unsigned)(number % 1000));
+}
+
+void app_add_count(sc_text *out, uint64_t count, const char *one, const char *many)
+{
+    add_grouped(out, count);
+    sc_text_format(out, " %s", count == 1 ? one : many);
+}
+
+void app_report(app_run *run, const scrim_diagnostic *diagnostic)
+{
+    if (++run->problems > MOST_PRINTED || (run->options.quiet && !run->options.strict))
+        return;
+    clear_progress(run);
+    fputs("warning: ", stderr);
+    const char *place[] = {diagnostic->file, diagnostic->path};
+    for (size_t i = 0; i < SC_COUNT(place); i++) {
+        print_printable(place[i]);
+        fputs(*place[i] ? ": " : "", stderr);
+    }
+    print_printable(diagnostic->message);
+    fputc('\n', stderr);
+}
+
+scrim_status app_check_strict(app_run *run)
+{
+    if (!run->options.strict || !run->problems)
+        return SCRIM_OK;
+    return sc_fail(&run->error, SCRIM_ERROR_FORMAT, "%s: %zu warning%s, and --strict is set",
+                   run->options.file, run->problems, run->problems == 1 ? "" : "s");
+}
+
+scrim_status app_open_stage(app_run *run)
+{
+    return scrim_stage_open(run->context, run->options.file, &run->options.stage, &run->stage, &run->error);
+}
+
+scrim_status app_open_and_report(app_run *run)
+{
+    SC_TRY(app_open_stage(run));
+    const scrim_diagnostic *diagnostic;
+    for (size_t i = 0; (diagnostic = scrim_stage_diagnostic(run->stage, i)); i++)
+        app_report(run, diagnostic);
+    return app_check_strict(run);
+}
+
+static scrim_status run_command(app_run *run, scrim_status (*command)(app_run *run))
+{
+    const app_options *options = &run->options;
+    bool shows_progress = !options->quiet && isatty(STDERR_FILENO);
+    run->next_progress_ms = sc_os_milliseconds() + PROGRESS_AFTER_MS;
+    run->context = scrim_context_create(
+        &SCRIM_CONTEXT_OPTIONS(.threads = (uint32_t)options->threads,
+                               .progress = {shows_progress ? show_progress : NULL, run}));
+    if (!run->context)
+        return sc_fail(&run->error, SCRIM_ERROR_MEMORY, "out of memory");
+    for (size_t i = 0; i < SC_LIMIT_COUNT; i++)
+        scrim_context_set_limit(run->context, (scrim_limit)i, options->limits[i]);
+    cancel_on_signals(run->context);
+    sc_text_init_stream(&run->out, run->context, (scrim_writer){write_standard_output, run});
+
+    scrim_status status = command(run);
+    if (sc_text_flush(&run->out) == SCRIM_ERROR_IO)
+        status = sc_fail(&run->error, SCRIM_ERROR_IO, "cannot write to standard output");
+    status = sc_check(run->context, 0, status, &run->error);
+
+    sc_text_release(&run->out);
+    scrim_stage_release(run->stage);
+    interruptible = NULL;
+    scrim_context_release(run->context);
+    return status;
+}
+
+int app_main(const app_usage *usage, scrim_status (*command)(app_run *run), int argc, char **argv)
+{
+    setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
+    app_run run = {0};
+    int code = app_options_parse(&run.options, usage, argc, argv);
+    if (code < 0) {
+        scrim_status status = run_command(&run, command);
+        clear_progress(&run);
+        if (run.problems > MOST_PRINTED && !run.options.quiet)
+            fprintf(stderr, "warning: and %zu more\n", run.problems - MOST_PRINTED);
+        if (status != SCRIM_OK && !received) {
+            fputs("error: ", stderr);
+            print_printable(run.error.message);
+            fputs(status == SCRIM_ERROR_LIMIT ? "; --limit changes it\n" : "\n", stderr);
+        }
+        code = status == SCRIM_OK               ? EXIT_SUCCESS
+               : status == SCRIM_ERROR_ARGUMENT ? EXIT_BAD_USAGE
+                                                : EXIT_BAD_INPUT;
+    }
+    app_options_release(&run.options);
+    if (received) {
+        fflush(stderr);
+        raise(received); /* so that a shell loop stops too */
+    }
+    return code;
+}

@@ -1,0 +1,47 @@
+/* One run of a command: its context, and how it speaks to the person at the terminal. */
+#ifndef APP_RUN_H
+#define APP_RUN_H
+
+#include <stdio.h>
+
+#include "base/lock.h"
+#include "base/text.h"
+#include "options.h"
+
+typedef struct app_run {
+    app_options options;
+    scrim_context *context;
+    scrim_stage *stage; /* once opened */
+    scrim_error error;  /* why the command failed */
+    size_t problems;    /* diagnostics seen so far */
+    sc_text out;        /* standard output */
+
+    sc_lock progress_lock;
+    double next_progress_ms;
+    bool progress_shown;
+} app_run;
+
+/* Parses the arguments, runs `command`, reports its failure and returns the exit code. Interrupting the
+ * process cancels the context, so that the command can clear up. */
+int app_main(const app_usage *usage, scrim_status (*command)(app_run *run), int argc, char **argv);
+
+/* Opens `run->stage` as the options say. Its diagnostics are left for the caller to report. */
+scrim_status app_open_stage(app_run *run);
+
+/* Prints a diagnostic to standard error. */
+void app_report(app_run *run, const scrim_diagnostic *diagnostic);
+
+/* Fails if anything was reported and --strict is set. Call it before any output appears. */
+scrim_status app_check_strict(app_run *run);
+
+/* app_open_stage(), then its diagnostics, then app_check_strict(). */
+scrim_status app_open_and_report(app_run *run);
+
+/* Appends text that came from a file, with control characters spelled out so that none reaches the terminal.
+ */
+void app_add_printable(sc_text *out, const char *text);
+
+/* Appends a count with its noun, as "1 mesh" or "12,000 meshes". */
+void app_add_count(sc_text *out, uint64_t count, const char *one, const char *many);
+
+#endif

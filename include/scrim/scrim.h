@@ -1,0 +1,9 @@
+/** All of scrim's public interface. */
+#ifndef SCRIM_H
+#define SCRIM_H
+
+#include "scrim/extract.h"
+#include "scrim/layer.h"
+#include "scrim/prim.h"
+
+#endif

@@ -1,0 +1,143 @@
+/* Fields other than attribute values: metadata, property names and targets. */
+#include "stage/resolve.h"
+
+const sc_value *sc_prim_metadata(const sc_prim *prim, sc_token field)
+{
+    for (uint32_t i = 0; i < prim->index.count; i++) {
+        const sc_value *value = sc_spec_field(prim->index.opinions[i].spec, field);
+        if (value)
+            return value;
+    }
+    return NULL;
+}
+
+static const sc_value *property_field(const sc_prim *prim, uint32_t opinion, sc_token name, sc_token field)
+{
+    const sc_spec *spec = sc_opinion_property(&prim->index, &prim->index.opinions[opinion], name);
+    return spec ? sc_spec_field(spec, field) : NULL;
+}
+
+const sc_value *sc_property_metadata(const sc_prim *prim, sc_token name, sc_token field)
+{
+    const sc_spec *defined = sc_definition_property(prim->definition, name);
+    /* What a property is, its schema says; failing that, variability is for its first, weakest, author. */
+    if (defined && (field == SC_T_typeName || field == SC_T_variability || field == SC_T_custom))
+        return sc_spec_field(defined, field);
+    const sc_value *found = NULL;
+    for (uint32_t i = 0; i < prim->index.count; i++) {
+        const sc_value *value = property_field(prim, i, name, field);
+        found = value ? value : found;
+        if (value && field != SC_T_variability && (field != SC_T_custom || sc_value_number(value, 0) != 0))
+            break;
+    }
+    return found || !defined ? found : sc_spec_field(defined, field);
+}
+
+const sc_spec *sc_property_spec(const sc_prim *prim, sc_token name)
+{
+    const sc_spec *spec = NULL;
+    for (uint32_t i = 0; i < prim->index.count && !spec; i++)
+        spec = sc_opinion_property(&prim->index, &prim->index.opinions[i], name);
+    return spec;
+}
+
+static int by_dictionary_order(const void *a, const void *b, void *context)
+{
+    return sc_dictionary_order(sc_token_str(context, (sc_token)((const sc_list_item *)a)->key),
+                               sc_token_str(context, (sc_token)((const sc_list_item *)b)->key));
+}
+
+sc_list sc_prim_properties(const sc_reader *reader, const sc_prim *prim)
+{
+    size_t most = 0, count = 0;
+    for (uint32_t i = 0; i < prim->index.count; i++)
+        most += sc_spec_members(prim->index.opinions[i].spec, SC_PROPERTIES).count;
+    sc_list names = {SC_ARRAY(reader->arena, sc_list_item, most), 0};
+    for (uint32_t i = 0; names.items && i < prim->index.count; i++) {
+        sc_spec_list members = sc_spec_members(prim->index.opinions[i].spec, SC_PROPERTIES);
+        for (uint32_t k = 0; k < members.count; k++)
+            names.items[count++] = (sc_list_item){members.items[k]->name, NULL};
+    }
+    sc_sort(names.items, count, sizeof *names.items, by_dictionary_order, reader->stage->context);
+    for (size_t i = 0; i < count; i++)
+        if (!names.count || names.items[names.count - 1].key != names.items[i].key)
+            names.items[names.count++] = names.items[i];
+
+    const sc_value *order = sc_prim_metadata(prim, SC_T_propertyOrder);
+    if (sc_value_is(order, SC_TYPE_TOKEN_VECTOR))
+        sc_list_reorder(&names, sc_list_of_tokens(order, reader->arena), reader->arena);
+    return names;
+}
+
+sc_list sc_prim_list(const sc_reader *reader, const sc_prim *prim, sc_token field)
+{
+    sc_list list = {0};
+    for (uint32_t i = prim->index.count; i--;) {
+        const sc_value *op = sc_spec_field(prim->index.opinions[i].spec, field);
+        if (op && (field != SC_T_apiSchemas || op->type == SC_TYPE_TOKEN_LIST_OP))
+            sc_list_apply(&list, op, NULL, NULL, reader->arena);
+    }
+    return list;
+}
+
+typedef struct targeting {
+    const sc_reader *reader;
+    const sc_index *index;
+    const sc_opinion *opinion;
+    const sc_spec *spec;
+} targeting;
+
+static bool to_stage_path(void *user, const void *authored, sc_list_part part, sc_list_item *item)
+{
+    const targeting *t = user;
+    scrim_context *context = t->reader->stage->context;
+    sc_path path = *(const sc_path *)authored;
+    if (sc_path_get(context, path)->flags & SC_PATH_IS_RELATIVE)
+        path = sc_path_absolute(context, path,
+                                sc_path_strip_variants(context, sc_spec_path(context, t->spec->parent)));
+    item->key = sc_index_map_path(context, t->index, t->opinion->node, path);
+    if (!item->key && part != SC_LIST_DELETED && t->reader->diagnostics)
+        sc_report(
+            t->reader->diagnostics, "target-out-of-scope",
+            (sc_place){sc_opinion_layer(t->index, t->opinion)->identifier, sc_spec_path(context, t->spec)},
+            "the target <%s> is ignored: it lies outside the prim that is referenced",
+            sc_path_text(context, path));
+    return item->key != 0;
+}
+
+/* Targets were composed for the instance that the prototype came from, at each level of nesting. */
+static sc_path through_instances(const sc_stage *stage, sc_prim_at at, sc_path target)
+{
+    scrim_context *context = stage->context;
+    for (const sc_prim *prim = at.prim; prim && prim->index.path != at.path;) {
+        if (!(prim->flags & SC_PRIM_PROTOTYPE)) {
+            prim = prim->parent;
+            at.path = sc_path_parent(context, at.path);
+        } else if (sc_path_has_prefix(context, target, prim->index.path)) {
+            return sc_path_replace_prefix(context, target, prim->index.path, at.path);
+        } else {
+            prim = sc_stage_find(stage, at.path).prim;
+        }
+    }
+    return target;
+}
+
+sc_list sc_property_targets(const sc_reader *reader, sc_prim_at at, sc_token name)
+{
+    const sc_index *index = &at.prim->index;
+    const sc_spec *strongest = sc_property_spec(at.prim, name);
+    sc_list targets = {0};
+    if (!strongest)
+        return targets;
+    sc_token field = strongest->type == SC_SPEC_ATTRIBUTE ? SC_T_connectionPaths : SC_T_targetPaths;
+    for (uint32_t i = index->count; i--;) {
+        targeting t = {reader, index, &index->opinions[i],
+                       sc_opinion_property(index, &index->opinions[i], name)};
+        if (t.spec)
+            sc_list_apply(&targets, sc_spec_typed_field(t.spec, field, SC_TYPE_PATH_LIST_OP), to_stage_path,
+                          &t, reader->arena);
+    }
+    for (uint32_t i = 0; i < targets.count; i++)
+        targets.items[i].key = through_instances(reader->stage, at, (sc_path)targets.items[i].key);
+    return targets;
+}

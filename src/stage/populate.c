@@ -1,0 +1,292 @@
+/* Composing a stage: growing the tree of prims from the root layer stack. */
+#include "stage/resolve.h"
+
+enum {
+    MOST_WAITING = 256, /* prims put aside before their layers are read: enough to keep every core busy */
+    PROGRESS_EVERY = 1 << 14 /* prims */
+};
+
+typedef struct population {
+    sc_stage *stage;
+    sc_composition made;
+    sc_diagnostics diagnostics;
+    sc_arena scratch;
+    SC_VEC(sc_prim *) todo; /* each stands for its later siblings too */
+    SC_VEC(sc_prim *) waiting;
+} population;
+
+typedef struct keyed_prototype {
+    sc_prim prim;
+    sc_digest key;
+} keyed_prototype;
+
+static bool loads_payload(const void *user, sc_path prim)
+{
+    const sc_stage *stage = ((const population *)user)->stage;
+    return sc_scope_loads(stage->context, &stage->scope, prim);
+}
+
+static bool is_instance(const void *user, sc_path path)
+{
+    const sc_composition *made = &((const population *)user)->made;
+    return path < made->by_path.count && made->by_path.data[path] && made->by_path.data[path]->prototype;
+}
+
+static void refuse(population *p, scrim_limit limit, sc_path path, const char *what)
+{
+    sc_composer_refuse(&p->made.composer, limit, (sc_place){p->stage->root_layer->identifier, path}, what);
+}
+
+static bool enrol(population *p, sc_prim *prim)
+{
+    sc_composition *made = &p->made;
+    size_t known = made->by_path.count, path = prim->index.path;
+    if (path >= known) {
+        if (!SC_RESERVE(p->stage->context, &made->by_path, path + 1 - known))
+            return false;
+        memset(made->by_path.data + known, 0, (path - known) * sizeof(sc_prim *));
+        made->by_path.count = path + 1;
+    }
+    made->by_path.data[path] = prim;
+    if (++made->prim_count % PROGRESS_EVERY == 0)
+        sc_report_progress(p->stage->context, "composing", made->prim_count, 0);
+    return true;
+}
+
+static void add_children(population *p, sc_prim *parent)
+{
+    scrim_context *context = p->stage->context;
+    sc_children children;
+    if (!sc_index_children(&p->made.composer, &parent->index, &children) || !children.count)
+        return;
+    if (sc_path_depth(context, parent->index.path) >= context->limits[SCRIM_LIMIT_NESTING])
+        refuse(p, SCRIM_LIMIT_NESTING, parent->index.path, "prims are nested too deeply");
+    if (p->made.prim_count + children.count > context->limits[SCRIM_LIMIT_PRIMS] + 1)
+        refuse(p, SCRIM_LIMIT_PRIMS, 0, "the stage has too many prims");
+    sc_prim *prims = SC_ARRAY(&p->made.composer.storage, sc_prim, children.count),
+            **link = &parent->first_child;
+    for (uint32_t i = 0; prims && i < children.count; i++) {
+        sc_index index = children.items[i];
+        if (p->stage->scope.mask.count && !sc_scope_includes(context, &p->stage->scope, index.path))
+            continue;
+        prims[i] = (sc_prim){.parent = parent, .index = index, .name = sc_path_name(context, index.path)};
+        if (!enrol(p, &prims[i]))
+            return;
+        *link = &prims[i];
+        link = &prims[i].next_sibling;
+    }
+    if (parent->first_child)
+        (void)SC_PUSH(context, &p->todo, parent->first_child);
+}
+
+static bool is_directly_inherited(const sc_index *index, uint32_t node)
+{
+    const sc_graph *graph = index->graph;
+    for (; node != 0 && graph->path == index->path; node = graph->nodes[node].parent)
+        if (graph->nodes[node].site.arc == SC_ARC_INHERIT &&
+            !(graph->nodes[node].site.flags & SC_SITE_ANCESTRAL))
+            return true;
+    return false;
+}
+
+/* The strongest that is not `over`; but inheriting from a class does not make a defined prim one. */
+static sc_specifier compose_specifier(const sc_index *index)
+{
+    sc_specifier found = SC_SPECIFIER_OVER;
+    for (uint32_t i = 0; i < index->count; i++) {
+        const sc_value *field =
+            sc_spec_typed_field(index->opinions[i].spec, SC_T_specifier, SC_TYPE_SPECIFIER);
+        if (!field || field->u32 == SC_SPECIFIER_OVER)
+            continue;
+        if (field->u32 == SC_SPECIFIER_DEF)
+            return SC_SPECIFIER_DEF;
+        found = SC_SPECIFIER_CLASS;
+        if (!is_directly_inherited(index, index->opinions[i].node))
+            break;
+    }
+    return found;
+}
+
+static sc_token compose_type(const sc_index *index)
+{
+    for (uint32_t i = 0; i < index->count; i++) {
+        const sc_value *field = sc_spec_typed_field(index->opinions[i].spec, SC_T_typeName, SC_TYPE_TOKEN);
+        if (field && field->u32 && field->u32 != SC_T_any_type)
+            return field->u32;
+    }
+    return 0;
+}
+
+/* A file may say which standard type to take for one that only its own tool knows. */
+static sc_token known_type(const sc_stage *stage, sc_token type)
+{
+    const sc_value *table = sc_spec_field(&stage->root_layer->layer->root, SC_T_fallbackPrimTypes);
+    const sc_value *others = sc_dictionary_find(table, type);
+    if (!others || others->type != SC_TYPE_TOKEN || others->flags != SC_VALUE_ARRAY ||
+        sc_definitions_know(&stage->definitions, type))
+        return type;
+    for (uint32_t i = 0; i < others->count; i++)
+        if (sc_definitions_know(&stage->definitions, ((const sc_token *)others->data)[i]))
+            return ((const sc_token *)others->data)[i];
+    return type;
+}
+
+static void describe(population *p, sc_prim *prim)
+{
+    prim->specifier = (uint8_t)compose_specifier(&prim->index);
+    prim->type = compose_type(&prim->index);
+    if (sc_value_number(sc_prim_metadata(prim, SC_T_active), 1) != 0)
+        prim->flags |= SC_PRIM_ACTIVE;
+    if (prim->specifier != SC_SPECIFIER_OVER)
+        prim->flags |= prim->parent->flags & SC_PRIM_DEFINED;
+    if (prim->specifier == SC_SPECIFIER_CLASS || (prim->parent->flags & SC_PRIM_ABSTRACT))
+        prim->flags |= SC_PRIM_ABSTRACT;
+
+    sc_list applied =
+        sc_prim_list(&(sc_reader){.stage = p->stage, .arena = &p->scratch}, prim, SC_T_apiSchemas);
+    if (prim->type || applied.count)
+        prim->definition =
+            sc_definitions_get(&p->stage->definitions, known_type(p->stage, prim->type), applied);
+    if (applied.items)
+        sc_arena_reset(&p->scratch);
+}
+
+static bool has_key(sc_map_value prototype, const void *key)
+{
+    return memcmp(&((const keyed_prototype *)prototype.pointer)->key, key, sizeof(sc_digest)) == 0;
+}
+
+static void make_instance(population *p, sc_prim *prim, sc_digest key)
+{
+    scrim_context *context = p->stage->context;
+    sc_scope_add_to_key(context, &p->stage->scope, prim->index.path, &key);
+    sc_map_value *known = sc_map_insert_hashed(context, &p->made.prototypes, key.low, has_key, &key);
+    if (!known || (prim->prototype = known->pointer))
+        return;
+    keyed_prototype *made = SC_NEW(&p->made.composer.storage, keyed_prototype);
+    if (!made || !sc_index_prototype(&p->made.composer, &prim->index, &made->prim.index))
+        return;
+    made->key = key;
+    made->prim.flags = SC_PRIM_ACTIVE | SC_PRIM_DEFINED | SC_PRIM_PROTOTYPE;
+    known->pointer = prim->prototype = &made->prim;
+    add_children(p, prim->prototype);
+}
+
+static void compose_prim(population *p, sc_prim *prim)
+{
+    sc_composer *composer = &p->made.composer;
+    sc_payload_state payload = {0};
+    if (!prim->index.graph && !sc_index_add_arcs(composer, &prim->parent->index, &prim->index, &payload)) {
+        if (composer->waiting)
+            (void)SC_PUSH(composer->context, &p->waiting, prim);
+        return;
+    }
+    prim->flags = (payload.present ? SC_PRIM_HAS_PAYLOAD : 0) | (payload.left_out ? SC_PRIM_UNLOADED : 0);
+    describe(p, prim);
+    if (!(prim->flags & SC_PRIM_ACTIVE))
+        return;
+    sc_digest key;
+    if (sc_index_instance_key(&prim->index, &key))
+        make_instance(p, prim, key);
+    else
+        add_children(p, prim);
+}
+
+static void load_layers(population *p)
+{
+    sc_composer *composer = &p->made.composer;
+    composer->status = sc_layer_set_load(composer->layers, composer->error);
+}
+
+/* A prim that waits again is pushed no further than the one being read, so one array serves. */
+static void resume_waiting(population *p)
+{
+    load_layers(p);
+    size_t count = p->waiting.count;
+    p->waiting.count = 0;
+    for (size_t i = 0; i < count && !sc_composer_failed(&p->made.composer); i++)
+        compose_prim(p, p->waiting.data[i]);
+}
+
+static void compose_descendants(population *p, sc_prim *root)
+{
+    add_children(p, root);
+    while ((p->todo.count || p->waiting.count) && !sc_composer_failed(&p->made.composer)) {
+        if (!p->todo.count || p->waiting.count >= MOST_WAITING) {
+            resume_waiting(p);
+            continue;
+        }
+        sc_prim **top = &p->todo.data[p->todo.count - 1], *prim = *top;
+        if (!(*top = prim->next_sibling))
+            p->todo.count--;
+        compose_prim(p, prim);
+    }
+}
+
+static sc_prim *compose_root(population *p)
+{
+    sc_composer *composer = &p->made.composer;
+    const sc_stage *stage = p->stage;
+    for (;;) {
+        sc_composer_set_root(composer, stage->root_layer, stage->session_layers, stage->session_count);
+        if (!composer->waiting || sc_composer_failed(composer))
+            break;
+        load_layers(p);
+    }
+    sc_prim *root = sc_composer_failed(composer) ? NULL : SC_NEW(&composer->storage, sc_prim);
+    if (!root || !sc_index_root(composer, &root->index) || !enrol(p, root))
+        return NULL;
+    root->flags = SC_PRIM_ACTIVE | SC_PRIM_DEFINED;
+    return root;
+}
+
+void sc_composition_release(sc_composition *composition)
+{
+    scrim_context *context = composition->composer.context;
+    if (!context)
+        return;
+    SC_VEC_FREE(context, &composition->by_path);
+    sc_map_release(context, &composition->prototypes);
+    sc_composer_release(&composition->composer);
+}
+
+/* Swaps the new composition in, leaving the old one in `p`. */
+static void publish(population *p, sc_prim *root)
+{
+    sc_stage *stage = p->stage;
+    sc_composition old = stage->composed;
+    sc_diagnostics old_diagnostics = stage->diagnostics;
+    stage->composed = p->made;
+    stage->diagnostics = p->diagnostics;
+    stage->root = root;
+    p->made = old;
+    p->diagnostics = old_diagnostics;
+    sc_composer_finish(&stage->composed.composer);
+}
+
+scrim_status sc_stage_compose(sc_stage *stage, scrim_error *error)
+{
+    scrim_context *context = stage->context;
+    population p = {.stage = stage, .diagnostics = SC_DIAGNOSTICS(context), .scratch = SC_ARENA(context)};
+    sc_stage_rules rules = {stage->scope.rules.count ? loads_payload : NULL,
+                            is_instance,
+                            &p,
+                            stage->fallbacks.data,
+                            stage->fallbacks.count,
+                            &stage->muted};
+    p.made.composer = sc_composer_make(&stage->layers, &p.diagnostics, rules, error);
+
+    sc_prim *root = compose_root(&p);
+    if (root)
+        compose_descendants(&p, root);
+    scrim_status status = sc_check(context, p.made.composer.mark, p.made.composer.status, error);
+    if (status == SCRIM_OK)
+        publish(&p, root);
+
+    sc_composition_release(&p.made);
+    sc_diagnostics_release(&p.diagnostics);
+    sc_arena_release(&p.scratch);
+    SC_VEC_FREE(context, &p.todo);
+    SC_VEC_FREE(context, &p.waiting);
+    return status;
+}

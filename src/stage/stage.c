@@ -1,0 +1,98 @@
+/* Finding prims on a composed stage, and what can be told of one without resolving a value. */
+#include "stage/stage.h"
+
+static const sc_prim *composed_at(const sc_stage *stage, sc_path path)
+{
+    return path < stage->composed.by_path.count ? stage->composed.by_path.data[path] : NULL;
+}
+
+sc_prim_at sc_stage_find(const sc_stage *stage, sc_path path)
+{
+    scrim_context *context = stage->context;
+    /* Under an instance, carry on from the instance that its prototype was composed from. */
+    for (sc_path sought = path; sc_path_is(context, sought, SC_PATH_PRIM) || sought == SC_PATH_ROOT;) {
+        sc_path above = sought;
+        while (above && !composed_at(stage, above))
+            above = sc_path_parent(context, above);
+        const sc_prim *prim = composed_at(stage, above);
+        if (above == sought)
+            return (sc_prim_at){prim, path};
+        if (!prim || !prim->prototype || prim->prototype->index.path == above)
+            break;
+        sought = sc_path_replace_prefix(context, sought, above, prim->prototype->index.path);
+    }
+    return (sc_prim_at){0};
+}
+
+static sc_prim_at seen_under(const sc_stage *stage, sc_path parent, const sc_prim *prim)
+{
+    if (!prim)
+        return (sc_prim_at){0};
+    bool in_place = parent == prim->parent->index.path;
+    return (sc_prim_at){prim,
+                        in_place ? prim->index.path : sc_path_child(stage->context, parent, prim->name)};
+}
+
+sc_prim_at sc_stage_first_child(const sc_stage *stage, sc_prim_at at)
+{
+    return seen_under(stage, at.path, sc_prim_first_child(at.prim));
+}
+
+sc_prim_at sc_stage_next_sibling(const sc_stage *stage, sc_prim_at at)
+{
+    return seen_under(stage, sc_path_parent(stage->context, at.path), at.prim->next_sibling);
+}
+
+sc_prim_at sc_stage_next(const sc_stage *stage, sc_prim_at at, bool descend)
+{
+    if (descend && sc_prim_first_child(at.prim))
+        return sc_stage_first_child(stage, at);
+    while (at.prim && !at.prim->next_sibling)
+        at = sc_stage_find(stage, sc_path_parent(stage->context, at.path));
+    return at.prim ? sc_stage_next_sibling(stage, at) : at;
+}
+
+const sc_value *sc_stage_metadata(const sc_stage *stage, sc_token name)
+{
+    for (size_t i = 0; i < stage->session_count; i++) {
+        const sc_value *value = sc_spec_field(&stage->session_layers[i]->layer->root, name);
+        if (value)
+            return value;
+    }
+    return sc_spec_field(&stage->root_layer->layer->root, name);
+}
+
+double sc_stage_time_codes_per_second(const sc_stage *stage)
+{
+    return stage->composed.composer.root_stack->time_codes_per_second;
+}
+
+bool sc_prim_is_a(const sc_prim *prim, sc_token schema)
+{
+    for (size_t i = 0; prim->definition && prim->definition->lineage[i]; i++)
+        if (prim->definition->lineage[i] == schema)
+            return true;
+    return false;
+}
+
+uint64_t sc_prim_likeness(const sc_prim *prim)
+{
+    uint64_t hash = 0;
+    for (uint32_t i = 0; i < prim->index.count; i++)
+        hash = sc_hash_mix(hash, (uintptr_t)prim->index.opinions[i].spec);
+    return hash;
+}
+
+bool sc_prims_alike(const sc_prim *a, const sc_prim *b)
+{
+    if (a->index.count != b->index.count)
+        return false;
+    for (uint32_t i = 0; i < a->index.count; i++) {
+        const sc_opinion *x = &a->index.opinions[i], *y = &b->index.opinions[i];
+        const sc_graph_node *m = &a->index.graph->nodes[x->node], *n = &b->index.graph->nodes[y->node];
+        if (x->spec != y->spec || x->layer != y->layer || m->site.stack != n->site.stack ||
+            m->time.offset != n->time.offset || m->time.scale != n->time.scale)
+            return false;
+    }
+    return true;
+}
