@@ -141,7 +141,7 @@ def curtain() -> Mesh:
 
     def row(y: float) -> list[Vector]:
         width = 0.3 + (1.1 * sin((y - 1) / 2.3 * pi / 2) ** 0.8 if y > 1 else 0.26 * (1 - y) ** 0.6)
-        return [(u * width, y, (0.035 + 0.06 * width) * sin(u * 12 * pi + 0.5 * y)) for u in steps(36)]
+        return [(u * width, y, (0.03 + 0.07 * width) * sin(u * 10 * pi + 0.5 * y)) for u in steps(36)]
 
     heights = (0, 0.09, 0.4, 0.75, 0.93, 1, 1.07, 1.2, 1.4, 1.7, 2.1, 2.6, 3.3)
     return Mesh().grid([row(y) for y in heights], bands=["Hem"])
@@ -158,16 +158,19 @@ def swag() -> Mesh:
 def column() -> Mesh:
     foot = [(0.25, 0.3), (0.25, 0.37), (0.19, 0.41), (0.21, 0.46), (0.16, 0.51)]
     head = [(0.13, 2.72), (0.18, 2.76), (0.14, 2.82), (0.19, 2.95), (0.26, 3.02)]
-    flutes = list(enumerate(steps(28, 0, 2 * pi)[:-1]))
-    shaft = [(0.17, 0.48), (0.17, 1.3), (0.135, 2.75)]
-    rows = [[((r - i % 2 * 0.025) * sin(a), y, (r - i % 2 * 0.025) * cos(a)) for i, a in flutes] for r, y in shaft]
+    flutes = [(a, 1 + 0.08 * cos(12 * a)) for a in steps(48, 0, 2 * pi)[:-1]]
+    shaft = [(0.16, 0.48), (0.16, 1.3), (0.125, 2.75)]
+    rows = [[(r * k * sin(a), y, r * k * cos(a)) for a, k in flutes] for r, y in shaft]
     return Mesh().grid(rows, True).lathe(foot, 14, ["Trim"] * 4).lathe(head, 14, ["Trim"] * 4)
 
 
 def lantern() -> Mesh:
-    globe = [(0.21 * sin(a), -0.18 * cos(a)) for a in steps(8, 0.4, pi - 0.4)]
-    profile = [(0.0, -0.2), (0.08, -0.2), *globe, (0.08, 0.2), (0.0, 0.21)]
-    return Mesh().lathe(profile, 14, ["Caps"] * 2 + [""] * 8 + ["Caps"] * 2)
+    globe = [(0.23 * sin(a), -0.19 * cos(a)) for a in steps(8, 0.36, pi - 0.36)]
+    profile = [(0.0, -0.21), (0.08, -0.21), *globe, (0.08, 0.21), (0.0, 0.22)]
+    mesh = Mesh().lathe(profile, 16, ["Frame"] * 2 + [""] * 8 + ["Frame"] * 2)
+    for r, y in globe[2:-2]:
+        mesh.tube([(r * sin(a), y, r * cos(a)) for a in steps(16, 0, 2 * pi)], 0.005, "Frame", flat=True)
+    return mesh
 
 
 def bracket() -> Mesh:

@@ -1,42 +1,50 @@
 // Brings a scene of any size and place to the unit sphere, and an orbit camera to that.
 import { ArcRotateCamera } from "@babylonjs/core/Cameras/arcRotateCamera.js";
-import { BoundingBox } from "@babylonjs/core/Culling/boundingBox.js";
 import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
+import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import type { Scene } from "@babylonjs/core/scene.js";
 
-const MARGIN = 1.08;
+const MARGIN = 1.14;
 
-/** Moves and scales all that is in the scene, so that one camera and one lighting suit an ant or a city. */
-export function normalize(scene: Scene): BoundingBox {
+/**
+ * Moves and scales all that is in the scene, so that one camera and one lighting suit an ant or a city.
+ * Returns the height of its lowest point.
+ */
+export function normalize(scene: Scene): number {
   const roots = [...scene.transformNodes, ...scene.meshes].filter((node) => !node.parent);
   const holder = new TransformNode("normalized", scene);
   for (const root of roots) root.parent = holder;
 
   const { min, max } = holder.getHierarchyBoundingVectors();
   const radius = Vector3.Distance(min, max) / 2;
-  if (!(radius > 0 && Number.isFinite(radius)))
-    return new BoundingBox(new Vector3(-1, -1, -1), Vector3.One());
+  if (scene.meshes.length === 0 || !(radius > 0 && Number.isFinite(radius))) return -1;
   holder.scaling.setAll(1 / radius);
   holder.position = Vector3.Center(min, max).scale(-1 / radius);
-  const corner = max.subtract(min).scale(0.5 / radius);
-  return new BoundingBox(corner.negate(), corner);
+  return holder.getHierarchyBoundingVectors().min.y;
 }
 
-/** Looks at `box` from the front, a little above and aside, as near as shows all of it. */
-export function frame(camera: ArcRotateCamera, box: BoundingBox): void {
+/** Looks from the front, a little above and aside, and from as near as shows all of `meshes`. */
+export function frame(camera: ArcRotateCamera, meshes: AbstractMesh[], floorY: number): void {
   camera.setTarget(Vector3.Zero(), false, true, true);
-  camera.alpha = Math.PI / 2 - 0.36;
-  camera.beta = box.extendSize.y < 0.1 ? 0.9 : 1.33;
+  camera.alpha = Math.PI / 2 - 0.3;
+  camera.beta = floorY > -0.1 ? 0.9 : 1.35; // A flat scene needs a higher view.
   camera.radius = 1;
   const view = camera.getViewMatrix(true);
   const slopeY = Math.tan(camera.fov / 2) / MARGIN;
   const slopeX = slopeY * camera.getEngine().getAspectRatio(camera);
-  const distances = box.vectors.map((corner) => {
-    const { x, y, z } = Vector3.TransformNormal(corner, view);
-    return z + Math.max(Math.abs(x) / slopeX, Math.abs(y) / slopeY);
-  });
-  camera.radius = Math.max(...distances);
+  // How far back the camera must be for the sides, the top and the bottom of the picture to clear the scene.
+  let [sides, top, bottom] = [0, 0, 0];
+  for (const mesh of meshes) {
+    for (const corner of mesh.getBoundingInfo().boundingBox.vectorsWorld) {
+      const { x, y, z } = Vector3.TransformNormal(corner, view);
+      sides = Math.max(sides, z + Math.abs(x) / slopeX);
+      top = Math.max(top, z + y / slopeY);
+      bottom = Math.max(bottom, z - y / slopeY);
+    }
+  }
+  camera.target.y = ((top - bottom) / 2) * (slopeY / Math.sin(camera.beta));
+  camera.radius = Math.max(1, sides, (top + bottom) / 2);
 }
 
 export function createCamera(scene: Scene): ArcRotateCamera {

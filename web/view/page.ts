@@ -56,15 +56,15 @@ async function main(): Promise<void> {
   await load(scene);
 
   const meshes = [...scene.meshes];
-  const box = normalize(scene);
+  const floorY = normalize(scene);
   const camera = createCamera(scene);
-  frame(camera, box);
-  lightStudio(scene, meshes, box.minimum.y);
+  frame(camera, meshes, floorY);
+  lightStudio(scene, meshes, floorY);
   addEventListener("resize", () => {
     engine.resize();
   });
   addEventListener("keydown", ({ key }) => {
-    if (key === "f") frame(camera, box);
+    if (key === "f") frame(camera, meshes, floorY);
   });
 
   await scene.whenReadyAsync(true);

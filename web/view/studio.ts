@@ -5,6 +5,7 @@ import { ShadowGenerator } from "@babylonjs/core/Lights/Shadows/shadowGenerator.
 import { BackgroundMaterial } from "@babylonjs/core/Materials/Background/backgroundMaterial.js";
 import { ImageProcessingConfiguration } from "@babylonjs/core/Materials/imageProcessingConfiguration.js";
 import "@babylonjs/core/Materials/Textures/baseTexture.polynomial.js";
+import type { InternalTexture } from "@babylonjs/core/Materials/Textures/internalTexture.js";
 import { RawCubeTexture } from "@babylonjs/core/Materials/Textures/rawCubeTexture.js";
 import { Color3 } from "@babylonjs/core/Maths/math.color.js";
 import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
@@ -15,16 +16,16 @@ import { ToHalfFloat } from "@babylonjs/core/Misc/textureTools.js";
 import type { Scene } from "@babylonjs/core/scene.js";
 
 const SIZE = 64;
-const KEY = new Vector3(-0.5, 0.62, 0.75).normalize();
+const KEY = new Vector3(-0.5, 0.75, 0.7).normalize();
 
 // Each lamp is a Gaussian on the sphere. Blurring one only widens it, so the rough levels of the
 // environment need no filtering.
 const LAMPS = [
-  { toward: KEY, width: 0.3, color: new Color3(1, 0.94, 0.85).scale(4.5) },
+  { toward: KEY, width: 0.3, color: new Color3(1, 0.94, 0.85).scale(2.5) },
   {
     toward: new Vector3(0.9, 0.15, 0.45).normalize(),
     width: 0.35,
-    color: new Color3(0.8, 0.9, 1).scale(1.8),
+    color: new Color3(0.8, 0.9, 1).scale(1.3),
   },
   { toward: new Vector3(0.3, 0.5, -0.85).normalize(), width: 0.3, color: new Color3(1, 1, 1).scale(3.5) },
   {
@@ -33,8 +34,8 @@ const LAMPS = [
     color: new Color3(1, 0.95, 0.9).scale(3),
   },
 ];
-const FLOOR = new Color3(0.17, 0.16, 0.15);
-const CEILING = new Color3(0.36, 0.38, 0.42);
+const FLOOR = new Color3(0.1, 0.09, 0.08);
+const CEILING = new Color3(0.26, 0.28, 0.33);
 
 const FACES: ((u: number, v: number) => Vector3)[] = [
   (u, v) => new Vector3(1, -v, -u),
@@ -85,12 +86,15 @@ function createEnvironment(scene: Scene): RawCubeTexture {
   const format = Constants.TEXTUREFORMAT_RGBA;
   const type = Constants.TEXTURETYPE_HALF_FLOAT;
   const cube = new RawCubeTexture(scene, specularLevel(SIZE), SIZE, format, type, true);
-  const texture = cube.getInternalTexture();
-  for (let level = 1; texture && SIZE >> level; level++) {
+  const texture = cube.getInternalTexture() as InternalTexture;
+  for (let level = 1; SIZE >> level; level++) {
+    // The engine takes a level's size from the texture.
+    texture.width = texture.height = SIZE >> level;
     scene
       .getEngine()
       .updateRawCubeTexture(texture, specularLevel(SIZE >> level), format, type, false, null, level);
   }
+  texture.width = texture.height = SIZE;
   cube.gammaSpace = false;
   cube.invertZ = true; // Undoes the flip that Babylon.js applies in a right-handed scene.
   cube.lodGenerationScale = 0.8;
@@ -108,7 +112,7 @@ export function lightStudio(scene: Scene, meshes: AbstractMesh[], floorY: number
   const key = new DirectionalLight("key", KEY.negate(), scene);
   key.position = KEY.scale(2);
   key.diffuse = new Color3(1, 0.95, 0.87);
-  key.intensity = 2;
+  key.intensity = 2.4;
   key.shadowFrustumSize = 2.2;
   key.shadowMinZ = 0.9;
   key.shadowMaxZ = 6;
@@ -125,7 +129,7 @@ export function lightStudio(scene: Scene, meshes: AbstractMesh[], floorY: number
   const shade = new BackgroundMaterial("floor", scene);
   shade.shadowOnly = true;
   shade.primaryColor = Color3.Black();
-  shade.alpha = 0.35;
+  shade.alpha = 0.22;
   // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- a mixin hides its base
   floor.material = shade;
   floor.position.y = floorY - 0.002;
