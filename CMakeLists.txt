@@ -14,10 +14,24 @@ endif()
 
 include(cmake/options.cmake)
 
+# The static library comes first, since a shared one would slow every start.
+if(NOT WASI)
+    find_path(SCRIM_LZ4_INCLUDE_DIR lz4.h)
+    find_library(SCRIM_LZ4_LIBRARY NAMES liblz4.a lz4)
+endif()
+set(lz4_found OFF)
+if(SCRIM_LZ4_INCLUDE_DIR AND SCRIM_LZ4_LIBRARY)
+    set(lz4_found ON)
+endif()
+option(SCRIM_USDC_WRITER "Write crate files (needs liblz4)" ${lz4_found})
+
 # A room includes only the rooms before it.
 set(rooms base geometry image layer asset format compose stage schema scene extract protocol api)
 list(TRANSFORM rooms REPLACE ".+" "src/\\0/*.c" OUTPUT_VARIABLE patterns)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+if(NOT SCRIM_USDC_WRITER)
+    list(FILTER sources EXCLUDE REGEX "/usdc/write[^/]*$")
+endif()
 
 # The standard schemas are compiled in, as the bytes of their layer.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/stage/schemas.usda)
@@ -32,6 +46,11 @@ scrim_strict(scrim)
 if(NOT WASI)
     find_package(Threads REQUIRED)
     target_link_libraries(scrim PUBLIC Threads::Threads m)
+endif()
+if(SCRIM_USDC_WRITER)
+    target_compile_definitions(scrim PUBLIC SCRIM_USDC_WRITER)
+    target_include_directories(scrim SYSTEM PRIVATE "${SCRIM_LZ4_INCLUDE_DIR}")
+    target_link_libraries(scrim PRIVATE "${SCRIM_LZ4_LIBRARY}")
 endif()
 
 if(SCRIM_APP)

@@ -11,7 +11,24 @@ static scrim_status choose_format(app_run *run, scrim_format *format)
     *format = SCRIM_FORMAT_USDA;
     if (!dot || strchr(dot, '/') || strcasecmp(dot, ".usda") == 0 || strcasecmp(dot, ".usd") == 0)
         return SCRIM_OK;
-    return sc_fail(&run->error, SCRIM_ERROR_ARGUMENT, "%s: the output must end in .usda or .usd", name);
+    *format = strcasecmp(dot, ".usdc") == 0 ? SCRIM_FORMAT_USDC : SCRIM_FORMAT_USDZ;
+    if (*format == SCRIM_FORMAT_USDC || strcasecmp(dot, ".usdz") == 0)
+        return SCRIM_OK;
+    return sc_fail(&run->error, SCRIM_ERROR_ARGUMENT,
+                   "%s: the output must end in .usda, .usd, .usdc or .usdz", name);
+}
+
+static void report(void *run, const scrim_diagnostic *diagnostic)
+{
+    app_report(run, diagnostic);
+}
+
+static scrim_status write_package(app_run *run, const scrim_layer *layer, scrim_writer writer)
+{
+    scrim_package_options options =
+        SCRIM_PACKAGE_OPTIONS(.assets = &run->options.assets, .report = report, .user = run);
+    SC_TRY(scrim_layer_write_package(layer, &options, writer, &run->error));
+    return app_check_strict(run);
 }
 
 static scrim_status write_layer(app_run *run, const scrim_layer *layer, scrim_format format)
@@ -21,7 +38,9 @@ static scrim_status write_layer(app_run *run, const scrim_layer *layer, scrim_fo
     app_output output = {0};
     scrim_status status = app_output_open(&output, NULL, run->options.output, &run->error);
     if (status == SCRIM_OK)
-        status = scrim_layer_write(layer, format, app_output_writer(&output), &run->error);
+        status = format == SCRIM_FORMAT_USDZ
+                     ? write_package(run, layer, app_output_writer(&output))
+                     : scrim_layer_write(layer, format, app_output_writer(&output), &run->error);
     return app_outputs_finish(&output, 1, status, &run->error);
 }
 

@@ -25,7 +25,9 @@ static const command commands[] = {
     {{"explain", "FILE [PATH]", "Show where a prim's opinions come from, strongest first",
       FLAGS_STAGE | FLAGS_POSE | FLAGS_JSON, true},
      app_explain},
-    {{"cat", "FILE [-o OUT.usda]", "Print a layer as text", FLAGS_OUTPUT, false}, app_cat},
+    {{"cat", "FILE [-o OUT.usda|usdc|usdz]", "Print a layer as text, or convert or package it", FLAGS_OUTPUT,
+      false},
+     app_cat},
 };
 
 static void print_overview(FILE *out)

@@ -32,8 +32,37 @@ void scrim_layer_release(scrim_layer *layer)
 scrim_status scrim_layer_write(const scrim_layer *layer, scrim_format format, scrim_writer writer,
                                scrim_error *error)
 {
-    if (!layer || !writer.write || format != SCRIM_FORMAT_USDA)
+    if (!layer || !writer.write || (unsigned)format > SCRIM_FORMAT_USDZ)
         return sc_fail(error, SCRIM_ERROR_ARGUMENT, "scrim_layer_write needs a layer, a format and a writer");
+    if (format == SCRIM_FORMAT_USDZ)
+        return scrim_layer_write_package(layer, NULL, writer, error);
     unsigned mark = sc_mark(layer->context);
-    return sc_check(layer->context, mark, sc_usda_write(layer, writer, error), error);
+    if (format == SCRIM_FORMAT_USDA)
+        return sc_check(layer->context, mark, sc_usda_write(layer, writer, error), error);
+#if defined(SCRIM_USDC_WRITER)
+    return sc_usdc_write(layer, writer, error);
+#else
+    return sc_fail(error, SCRIM_ERROR_ARGUMENT, "this build has no liblz4, so it cannot write crate files");
+#endif
+}
+
+scrim_status scrim_layer_write_package(const scrim_layer *layer, const scrim_package_options *options,
+                                       scrim_writer writer, scrim_error *error)
+{
+    if (!layer || !writer.write)
+        return sc_fail(error, SCRIM_ERROR_ARGUMENT, "scrim_layer_write_package needs a layer and a writer");
+    scrim_context *context = layer->context;
+    scrim_package_options given;
+    sc_copy_options(&given, sizeof given, options);
+    sc_assets *assets;
+    sc_token root;
+    SC_TRY(sc_assets_create(context, given.assets, sc_token_text(context, layer->identifier), &assets, &root,
+                            error));
+    sc_diagnostics problems = SC_DIAGNOSTICS(context);
+    scrim_status status = sc_usdz_write(layer, assets, &problems, writer, error);
+    for (size_t i = 0; given.report && i < problems.items.count; i++)
+        given.report(given.user, &problems.items.data[i]);
+    sc_diagnostics_release(&problems);
+    sc_assets_release(assets);
+    return status;
 }

@@ -2,25 +2,19 @@
 #include "asset/fold.h"
 
 #include "base/hash.h"
+#include "base/utf8.h"
 
 #include "asset/decompositions.inc"
 
-uint32_t sc_fold_take(sc_str text, size_t *at)
+/* A byte that starts no valid character stands for itself, among the surrogates. */
+static uint32_t take_character(sc_str text, size_t *at)
 {
-    uint32_t lead = (uint8_t)text.data[(*at)++];
-    if (lead < 0x80)
-        return lead;
-    size_t more = lead >= 0xF0 ? 3 : lead >= 0xE0 ? 2 : 1;
-    if (lead < 0xC2 || lead > 0xF4 || more > text.size - *at)
-        return 0xDC00 | lead;
-    uint32_t code = lead & 0x3FU >> more;
-    for (size_t i = 0; i < more; i++) {
-        uint32_t next = (uint8_t)text.data[*at + i];
-        if (next >> 6 != 2)
-            return 0xDC00 | lead;
-        code = code << 6 | (next & 0x3F);
-    }
-    *at += more;
+    size_t size = sc_utf8_size(text, *at);
+    uint32_t code = (uint8_t)text.data[(*at)++];
+    if (size <= 1)
+        return size ? code : 0xDC00 | code;
+    for (code &= 0x7FU >> size; --size;)
+        code = code << 6 | ((uint8_t)text.data[(*at)++] & 0x3FU);
     return code;
 }
 
@@ -69,6 +63,6 @@ uint64_t sc_fold_hash(sc_str name)
 {
     uint64_t hash = 0;
     for (size_t at = 0; at < name.size;)
-        hash = add_character(hash, sc_fold_take(name, &at));
+        hash = add_character(hash, take_character(name, &at));
     return hash >> 1;
 }

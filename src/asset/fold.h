@@ -7,7 +7,4 @@
 /* A hash that is equal for such names, and below 2^63. */
 uint64_t sc_fold_hash(sc_str name);
 
-/* Takes one character. A byte that starts no valid one comes back as U+DC80 to U+DCFF. */
-uint32_t sc_fold_take(sc_str text, size_t *at);
-
 #endif

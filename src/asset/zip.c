@@ -2,9 +2,9 @@
 
 #include "asset/address.h"
 #include "asset/blob.h"
-#include "asset/fold.h"
 #include "asset/inflate.h"
 #include "base/error.h"
+#include "base/utf8.h"
 #include "image/crc.h"
 
 enum { DESCRIPTOR = 0x08074B50, END64 = 0x06064B50, END64_LOCATOR = 0x07064B50, LOCATOR_SIZE = 20 };
@@ -53,8 +53,8 @@ static scrim_bytes find_extra(scrim_bytes extra, uint64_t id)
 
 static bool is_utf8(sc_str text)
 {
-    for (size_t at = 0; at < text.size;)
-        if (sc_fold_take(text, &at) >> 8 == 0xDC)
+    for (size_t at = 0, size; at < text.size; at += size)
+        if (!(size = sc_utf8_size(text, at)))
             return false;
     return true;
 }
@@ -74,11 +74,8 @@ static sc_token decode_name(scrim_context *context, sc_str name)
             sc_text_add_char(&out, (char)(byte == '\\' ? '/' : byte));
             continue;
         }
-        unsigned code = upper_half[byte - 0x80];
-        if (code >= 0x800)
-            sc_text_add_char(&out, (char)(0xE0 | code >> 12));
-        sc_text_add_char(&out, (char)(code >= 0x800 ? 0x80 | (code >> 6 & 0x3F) : 0xC0 | code >> 6));
-        sc_text_add_char(&out, (char)(0x80 | (code & 0x3F)));
+        char encoded[4];
+        sc_text_add(&out, (sc_str){encoded, sc_utf8_encode(encoded, upper_half[byte - 0x80])});
     }
     return sc_text_finish_token(&out);
 }

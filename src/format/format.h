@@ -24,6 +24,15 @@ SCRIM_NODISCARD scrim_status sc_usdc_read(sc_layer *layer, scrim_bytes bytes, sc
 
 SCRIM_NODISCARD scrim_status sc_usda_write(const sc_layer *layer, scrim_writer writer, scrim_error *error);
 
+/* In the lowest version from 0.8.0 that holds the layer. Built only with SCRIM_USDC_WRITER. */
+SCRIM_NODISCARD scrim_status sc_usdc_write(const sc_layer *layer, scrim_writer writer, scrim_error *error);
+
+/* Packages the layer with every file that it needs, as `assets` finds them. What is missing goes to
+ * `diagnostics`, which may be NULL. */
+SCRIM_NODISCARD scrim_status sc_usdz_write(const sc_layer *layer, sc_assets *assets,
+                                           sc_diagnostics *diagnostics, scrim_writer writer,
+                                           scrim_error *error);
+
 /* Appends a loaded value as text would state it. */
 void sc_usda_write_value(sc_text *out, const sc_value *value);
 
