@@ -166,13 +166,14 @@ static void unknown_metadata_and_types_keep_their_text(void **state)
     check_fields(state, cases, SC_COUNT(cases));
 }
 
-static void missing_line_breaks_are_forgiven(void **state)
+static void odd_spacing_is_forgiven(void **state)
 {
     static const field_case cases[] = {
         {LAYER("def \"A\" { over \"B\" { float a = 1 } over \"C\" { int a = 2 float b } }"), "/A/C.a",
          "default", SC_TYPE_INT, "2"},
         PRIM("customData = { int a = 1 string b = 'x' }", "customData", DICTIONARY,
              "{\n    int a = 1\n    string b = \"x\"\n}"),
+        VALUE("\u00A0uniform\u00A0int\u00A0a\u00A0= 1\u00A0", INT, "1"),
         VALUE("int[] a =\n[1\n, 2]", INT, "[1, 2]"),
     };
     check_fields(state, cases, SC_COUNT(cases));
@@ -252,6 +253,7 @@ static void errors_give_the_line_column_and_cause(void **state)
         {BODY("int2[] a = [(1, 2, 3), (4)]"), "3:13: this tuple has more than the 2 items"},
         {BODY("float3 a = (1, 2)"), "3:12: this tuple has only 2 of the 3 items"},
         {BODY("int a\nfloat a"), "4:7: `a` is already declared as `int`"},
+        {BODY("uniform custom int a"), "3:1: `custom` is out of place"},
         {BODY("opaque a = 1"), "3:12: an attribute of this type cannot have a value"},
         {BODY("int a.spline = {}"), "3:16: only a half, float, double or timecode attribute"},
         {BODY("int a.timeSamples = {nan: 1}"), "3:22: a time cannot be `nan`"},
@@ -319,7 +321,7 @@ int main(void)
         CONTEXT_TEST(statements_about_one_property_merge),
         CONTEXT_TEST(registered_metadata_has_its_type_and_field_name),
         CONTEXT_TEST(unknown_metadata_and_types_keep_their_text),
-        CONTEXT_TEST(missing_line_breaks_are_forgiven),
+        CONTEXT_TEST(odd_spacing_is_forgiven),
         CONTEXT_TEST(knots_are_sorted_and_have_the_attributes_precision),
         CONTEXT_TEST(array_edits_are_encoded_as_in_crate_files),
         CONTEXT_TEST(a_spec_can_gain_any_number_of_fields_in_any_order),

@@ -167,6 +167,24 @@ static void stored_values_load_and_missing_fields_get_defaults(void **state)
                   "#usda 1.0\n\nover \"A\"\n{\n    uint64[] a = [7]\n}\n\n");
 }
 
+static void a_name_that_text_cannot_state_is_an_error(void **state)
+{
+    sc_layer *layer = layer_with_stored_default(*state, 1);
+    sc_spec *prim = sc_spec_members(&layer->root, SC_CHILDREN).items[0];
+    assert_non_null(sc_spec_add(layer, prim, SC_SPEC_RELATIONSHIP, sc_token_from(*state, SC_STR("a b"))));
+    sc_text text;
+    sc_text_init(&text, *state);
+    assert_int_equal(test_write_text(layer, &text), SCRIM_ERROR_FORMAT);
+    sc_text_release(&text);
+    sc_layer_release(layer);
+}
+
+static void an_odd_prim_type_is_written_as_metadata(void **state)
+{
+    static const char text[] = "#usda 1.0\n\ndef \"A\" (\n    typeName = \"a:b\"\n)\n{\n}\n\n";
+    assert_writes(test_read_text(*state, sc_str_from(text), NULL), text);
+}
+
 static bool refuse(void *user, const void *data, size_t size)
 {
     return false;
@@ -193,6 +211,8 @@ int main(void)
         cmocka_unit_test(any_allocation_may_fail),
         CONTEXT_TEST(the_header_has_the_lowest_version_that_holds_the_data),
         CONTEXT_TEST(stored_values_load_and_missing_fields_get_defaults),
+        CONTEXT_TEST(a_name_that_text_cannot_state_is_an_error),
+        CONTEXT_TEST(an_odd_prim_type_is_written_as_metadata),
         CONTEXT_TEST(a_failed_load_or_write_is_reported),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -45,23 +45,13 @@ static void read_prim(sc_usda_reader *r, sc_spec *parent, sc_specifier specifier
     read_prim_contents(r, prim);
 }
 
-static bool is_variant_name(sc_str name)
-{
-    for (size_t i = sc_str_starts(name, SC_STR(".")); i < name.size; i++) {
-        char c = name.data[i];
-        if (!sc_usda_is_letter(c) && !sc_usda_is_digit(c) && c != '-' && c != '|')
-            return false;
-    }
-    return name.size > 0;
-}
-
 /* A variant set or a variant. One that is named again carries on. */
 static sc_spec *read_variant_name(sc_usda_reader *r, sc_spec *parent, sc_spec_type type)
 {
     const char *where = r->at;
     sc_token name = sc_usda_token(r);
     sc_str text = sc_token_str(r->context, name);
-    if (!is_variant_name(text)) {
+    if (!sc_usda_is_variant_name(text)) {
         sc_usda_fail(r, where, "\"%s\" is not a valid variant name: use letters, digits, `_`, `-` and `|`",
                      text.data);
         return NULL;

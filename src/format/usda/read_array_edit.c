@@ -70,7 +70,7 @@ static void add_instruction(builder *b, instruction next)
         return;
     if (!b->words.count || b->words.data[b->run] >> 56 != next.op) {
         b->run = b->words.count++;
-        b->words.data[b->run] = (int64_t)next.op << 56;
+        b->words.data[b->run] = next.op * (INT64_C(1) << 56);
     }
     b->words.data[b->run]++;
     for (size_t i = 0; i < sc_usda_operand_count((sc_usda_edit_op)next.op); i++)

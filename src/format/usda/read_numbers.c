@@ -139,8 +139,9 @@ static void describe_gaps(sc_type type, gap *gaps)
 {
     static const gap kinds[] = {{", ", 0xFFFF, 2}, {"), (", UINT32_MAX, 4}, {") ), ( (", UINT64_MAX, 8}};
     size_t count = sc_type_describe(type)->components, rows = sc_usda_matrix_rows(type);
-    for (size_t i = 1; i <= count; i++)
-        gaps[i - 1] = kinds[(i == count && count > 1) + (rows && i % rows == 0)];
+    for (size_t i = 1; i < count; i++)
+        gaps[i - 1] = kinds[rows && i % rows == 0];
+    gaps[count - 1] = kinds[(count > 1) + (rows > 0)];
 }
 
 static inline const char *skip_gap(const char *at, const char *end, const gap *expected)
@@ -188,7 +189,7 @@ static bool parse_chunk(sc_usda_chunk chunk, const char *end)
     at = at ? skip_punctuation(at, &"))"[2 - nesting]) : NULL;
     if (at && *at == ',')
         return skip_blanks(at + 1) == skip_blanks(chunk.end);
-    return at == chunk.end && *at == ']';
+    return at == chunk.end && *chunk.end == ']';
 }
 
 typedef struct batch {
@@ -216,7 +217,7 @@ static void evict(const sc_usda_reader *r, const char *begin, const char *end)
 static bool run_chunks(sc_usda_reader *r, size_t first)
 {
     bool parsed = true;
-    for (size_t next = first; parsed && next < r->chunks.count && !sc_cancelled(r->context);) {
+    for (size_t next = first; parsed && next < r->chunks.count;) {
         batch work = {r, &r->chunks.data[next]};
         size_t count = 0, bytes = 0;
         for (; next < r->chunks.count && bytes < BATCH_BYTES; next++, count++)
@@ -228,6 +229,7 @@ static bool run_chunks(sc_usda_reader *r, size_t first)
                 run_chunk(&work, i);
             parsed &= !work.chunks[i].failed;
         }
+        parsed &= !sc_cancelled(r->context);
         if (bytes >= BATCH_BYTES)
             evict(r, work.chunks[0].begin, work.chunks[count - 1].end);
     }

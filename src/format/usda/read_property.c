@@ -117,8 +117,13 @@ static declaration read_declaration(sc_usda_reader *r, sc_list_part part)
         return d;
     sc_str name = sc_usda_type_name(r);
     d.type_name = sc_token_from(r->context, name);
+    if (sc_type_from_name(name, &d.type))
+        return d;
+    if (!sc_usda_is_type_name(name))
+        sc_usda_fail(r, where, "`%.*s` is out of place; the order is `custom uniform TYPE NAME`",
+                     SC_STR_ARGS(name));
     /* Otherwise stray words after a value would pass for an attribute of unknown type. */
-    if (!sc_type_from_name(name, &d.type) && !set_apart && name.data == where && part == SC_LIST_EXPLICIT)
+    if (!set_apart && name.data == where && part == SC_LIST_EXPLICIT)
         sc_usda_fail(r, where, "expected the end of the line, found `%.*s`", SC_STR_ARGS(name));
     return d;
 }

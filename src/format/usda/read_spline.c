@@ -1,4 +1,5 @@
-/* Splines in text. */
+/* Splines in text. An `autoEase` tangent keeps the numbers that were written; evaluation must derive its own.
+ */
 #include "base/half.h"
 #include "format/usda/reader.h"
 #include "format/usda/syntax.h"

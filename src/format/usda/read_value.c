@@ -10,7 +10,7 @@ static sc_number read_number(sc_usda_reader *r)
 {
     sc_number number;
     const char *end = r->at + sc_number_parse((sc_str){r->at, (size_t)(r->end - r->at)}, &number);
-    if (end == r->at || (end < r->end && (sc_usda_is_letter(*end) || *end == '.')))
+    if (end == r->at || sc_usda_continues_name(end, r->end) || (end < r->end && *end == '.'))
         sc_usda_expected(r, "a number");
     sc_usda_advance(r, end);
     return number;

@@ -81,9 +81,7 @@ bool sc_usda_on_new_line(const sc_usda_reader *r);
 bool sc_usda_accept(sc_usda_reader *r, char c);
 void sc_usda_expect(sc_usda_reader *r, char c);
 
-/* The identifier at the cursor, which does not move; its parts may be joined by `joiner`, unless that is 0.
- */
-sc_str sc_usda_peek_name(const sc_usda_reader *r, char joiner);
+/* An identifier, as sc_usda_name_size() measures it. */
 sc_str sc_usda_name(sc_usda_reader *r, char joiner, const char *what);
 
 bool sc_usda_accept_word(sc_usda_reader *r, const char *word);

@@ -84,6 +84,8 @@ void sc_usda_advance(sc_usda_reader *r, const char *to)
                 to++;
         } else if (*to == '/' && run_of(r, to + 1, '*', 1)) {
             to = skip_block_comment(r, to);
+        } else if (sc_usda_is_no_break_space(to, r->end)) {
+            to += 2;
         } else {
             break;
         }
@@ -113,22 +115,9 @@ void sc_usda_expect(sc_usda_reader *r, char c)
         sc_usda_expected(r, (char[]){'`', c, '`', '\0'});
 }
 
-sc_str sc_usda_peek_name(const sc_usda_reader *r, char joiner)
-{
-    const char *end = r->at;
-    for (const char *at = end; at < r->end && sc_usda_is_letter(*at); at++) {
-        while (at < r->end && (sc_usda_is_letter(*at) || sc_usda_is_digit(*at)))
-            at++;
-        end = at;
-        if (!joiner || at == r->end || *at != joiner)
-            break;
-    }
-    return (sc_str){r->at, (size_t)(end - r->at)};
-}
-
 sc_str sc_usda_name(sc_usda_reader *r, char joiner, const char *what)
 {
-    sc_str name = sc_usda_peek_name(r, joiner);
+    sc_str name = {r->at, sc_usda_name_size((sc_str){r->at, (size_t)(r->end - r->at)}, joiner)};
     if (name.size)
         sc_usda_advance(r, name.data + name.size);
     else
@@ -142,7 +131,7 @@ bool sc_usda_accept_word(sc_usda_reader *r, const char *word)
     for (; *word > ' '; word++, at++)
         if (at == r->end || *at != *word)
             return false;
-    if (at < r->end && (sc_usda_is_letter(*at) || sc_usda_is_digit(*at)))
+    if (sc_usda_continues_name(at, r->end))
         return false;
     sc_usda_advance(r, at);
     return true;

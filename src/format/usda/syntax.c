@@ -178,3 +178,37 @@ sc_str sc_usda_word(const char *words, uint32_t index)
         words += first_word(words).size + 1;
     return first_word(words);
 }
+
+size_t sc_usda_name_size(sc_str text, char joiner)
+{
+    const char *end = text.data + text.size, *last = text.data;
+    for (const char *at = last; sc_usda_continues_name(at, end) && !sc_usda_is_digit(*at); at++) {
+        while (sc_usda_continues_name(at, end))
+            at++;
+        last = at;
+        if (!joiner || at == end || *at != joiner)
+            break;
+    }
+    return (size_t)(last - text.data);
+}
+
+bool sc_usda_is_variant_name(sc_str name)
+{
+    for (size_t i = sc_str_starts(name, SC_STR(".")); i < name.size; i++) {
+        char c = name.data[i];
+        if (!sc_usda_is_letter(c) && !sc_usda_is_digit(c) && c != '-' && c != '|')
+            return false;
+    }
+    return name.size > 0;
+}
+
+bool sc_usda_is_type_name(sc_str name)
+{
+    name.size -= sc_str_ends(name, SC_STR("[]")) ? 2 : 0;
+    const char *keywords = SC_USDA_SPECIFIERS SC_USDA_LIST_EDITS SC_USDA_VARIABILITIES
+        "custom rel variantSet nameChildren properties ";
+    for (; *keywords; keywords += first_word(keywords).size + 1)
+        if (sc_str_equal(name, first_word(keywords)))
+            return false;
+    return name.size && sc_usda_name_size(name, 0) == name.size;
+}

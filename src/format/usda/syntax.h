@@ -48,6 +48,27 @@ static inline bool sc_usda_is_letter(char c)
     return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' || (unsigned char)c >= 0x80;
 }
 
+/* Text pasted from a web page has them for spaces. */
+static inline bool sc_usda_is_no_break_space(const char *at, const char *end)
+{
+    return at[0] == '\xC2' && at + 1 < end && at[1] == '\xA0';
+}
+
+static inline bool sc_usda_continues_name(const char *at, const char *end)
+{
+    return at < end && (sc_usda_is_letter(*at) || sc_usda_is_digit(*at)) &&
+           !sc_usda_is_no_break_space(at, end);
+}
+
+/* The length of the identifier that starts the text. Its parts may be joined by `joiner`, unless that is 0.
+ */
+size_t sc_usda_name_size(sc_str text, char joiner);
+
+bool sc_usda_is_variant_name(sc_str name);
+
+/* Whether an attribute's type could have this name, known or not. */
+bool sc_usda_is_type_name(sc_str name);
+
 /* 0 for any other type. */
 static inline size_t sc_usda_matrix_rows(sc_type type)
 {

@@ -10,6 +10,23 @@ static bool is_going(const sc_usda_writer *w)
     return w->status == SCRIM_OK && w->out->status == SCRIM_OK && !sc_stopped(w->out->context, w->mark);
 }
 
+static bool is_name(const sc_usda_writer *w, sc_token name, char joiner)
+{
+    sc_str text = sc_token_str(w->out->context, name);
+    return name && sc_usda_name_size(text, joiner) == text.size;
+}
+
+/* Crate files can hold names that would make the text unreadable. */
+static void require_name(sc_usda_writer *w, const sc_spec *spec, sc_token name, bool valid)
+{
+    scrim_context *context = w->out->context;
+    if (!valid && w->status == SCRIM_OK)
+        w->status =
+            sc_fail(w->error, SCRIM_ERROR_FORMAT, "%s: <%s>: the name \"%s\" cannot be written as text",
+                    sc_token_text(context, w->layer->identifier),
+                    sc_path_text(context, sc_spec_path(context, spec)), sc_token_text(context, name));
+}
+
 static void push_named(sc_usda_writer *w, sc_token name, const void *item)
 {
     (void)SC_PUSH(w->out->context, &w->sorted, (sc_usda_named){name, item});
@@ -58,8 +75,10 @@ static bool is_metadata(const sc_usda_writer *w, const sc_spec *spec, const sc_f
     const sc_value *list_op = list_op_in(&field->value);
     if (list_op && sc_usda_written_part(list_op, 0) == SC_LIST_PART_COUNT)
         return false;
-    if (field->name == SC_T_typeName && spec->type == SC_SPEC_PRIM)
-        return false;
+    if (field->name == SC_T_typeName && spec->type == SC_SPEC_PRIM) {
+        sc_token type = token_field(w, spec, SC_T_typeName);
+        return type && !is_name(w, type, '.'); /* any other goes after the specifier */
+    }
     return field->name && field->value.type && key_of(w, spec, field->name).form != SC_USDA_RESERVED;
 }
 
@@ -106,6 +125,7 @@ static void put_keyword(sc_usda_writer *w, const sc_spec *spec, sc_token field, 
 static void put_field(sc_usda_writer *w, const sc_spec *spec, const sc_field *field)
 {
     const sc_value *list_op = list_op_in(&field->value);
+    require_name(w, spec, field->name, is_name(w, field->name, ':'));
     if (!list_op) {
         put_keyword(w, spec, field->name, SC_LIST_EXPLICIT);
         put_field_value(w, spec, field);
@@ -223,12 +243,15 @@ static void put_property(sc_usda_writer *w, const sc_spec *property)
     const sc_value *targets = sc_spec_typed_field(
         property, relationship ? SC_T_targetPaths : SC_T_connectionPaths, SC_TYPE_PATH_LIST_OP);
     sc_list_part first = sc_usda_written_part(targets, 0);
+    require_name(w, property, property->name, is_name(w, property->name, ':'));
     if (relationship) {
         put_declaration(w, property, first == SC_LIST_EXPLICIT ? targets : NULL, first != SC_LIST_PART_COUNT);
         put_targets(w, property, " = ", first == SC_LIST_EXPLICIT ? NULL : targets);
         put_suffixed(w, property, ".default = ", value);
         return;
     }
+    sc_token type = type_name_of(w, property);
+    require_name(w, property, type, sc_usda_is_type_name(sc_token_str(w->out->context, type)));
     const sc_value *samples = sc_spec_typed_field(property, SC_T_timeSamples, SC_TYPE_TIME_SAMPLES);
     const sc_value *spline = sc_spec_typed_field(property, SC_T_spline, SC_TYPE_SPLINE);
     put_declaration(w, property, value && value->type ? value : NULL,
@@ -255,8 +278,11 @@ static void put_prim(sc_usda_writer *w, const sc_spec *prim)
     sc_token type = token_field(w, prim, SC_T_typeName);
     sc_usda_put_line(w, "");
     sc_usda_put_value(w, specifier ? *specifier : sc_value_u32(SC_TYPE_SPECIFIER, SC_SPECIFIER_OVER));
-    sc_usda_put(w, type ? " " : "");
-    sc_usda_put_name(w, type);
+    if (is_name(w, type, '.')) {
+        sc_usda_put(w, " ");
+        sc_usda_put_name(w, type);
+    }
+    require_name(w, prim, prim->name, sc_is_identifier(sc_token_str(w->out->context, prim->name)));
     sc_usda_put(w, " ");
     sc_usda_put_token(w, prim->name);
     put_metadata(w, prim);
@@ -275,10 +301,16 @@ static void put_children(sc_usda_writer *w, const sc_spec *parent, bool after_so
     }
 }
 
+static void put_variant_name(sc_usda_writer *w, const sc_spec *spec)
+{
+    require_name(w, spec, spec->name, sc_usda_is_variant_name(sc_token_str(w->out->context, spec->name)));
+    sc_usda_put_token(w, spec->name);
+}
+
 static void put_variant(sc_usda_writer *w, const sc_spec *variant)
 {
     sc_usda_put_line(w, "");
-    sc_usda_put_token(w, variant->name);
+    put_variant_name(w, variant);
     put_metadata(w, variant);
     sc_usda_put_open(w, " {");
     put_body(w, variant);
@@ -299,7 +331,7 @@ static void put_body(sc_usda_writer *w, const sc_spec *prim)
         if (!variants.count)
             continue;
         sc_usda_put_line(w, "variantSet ");
-        sc_usda_put_token(w, sets.items[i]->name);
+        put_variant_name(w, sets.items[i]);
         sc_usda_put_open(w, " = {");
         put_sorted(w, variants, put_variant);
         sc_usda_put_close(w, "}");

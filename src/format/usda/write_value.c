@@ -63,7 +63,8 @@ void sc_usda_put_string(sc_usda_writer *w, sc_str text)
     size_t plain = 0;
     for (size_t at = 0; at < text.size;) {
         unsigned char byte = (unsigned char)text.data[at];
-        bool special = (byte < ' ' && byte != '\n') || byte == 0x7F || byte == '\\' || byte == quotes.data[0];
+        bool special =
+            (byte < ' ' && byte != '\n') || byte == 0x7F || byte == '\\' || text.data[at] == quotes.data[0];
         size_t size = special ? 0 : sc_utf8_size(text, at);
         at += size;
         if (!size) {
