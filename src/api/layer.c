@@ -1,6 +1,7 @@
 #include "scrim/layer.h"
 
 #include "base/error.h"
+#include "compose/expression.h"
 #include "format/format.h"
 
 scrim_status scrim_layer_open(scrim_context *context, const char *file, const scrim_asset_options *assets,
@@ -46,6 +47,20 @@ scrim_status scrim_layer_write(const scrim_layer *layer, scrim_format format, sc
 #endif
 }
 
+/* With no stage, the variables are those of the root layer over those of the layer itself. */
+static sc_token evaluate_path(const sc_layer *root, const sc_layer *layer, sc_str expression)
+{
+    sc_variables outer = {.dictionary = sc_spec_field(&root->root, SC_T_expressionVariables)};
+    sc_variables own = {.stronger = &outer,
+                        .dictionary = sc_spec_field(&layer->root, SC_T_expressionVariables)};
+    sc_arena arena = SC_ARENA(root->context);
+    sc_str value;
+    bool valid = sc_is_expression(expression) && !sc_expression_string(&arena, &own, expression, &value);
+    sc_token path = valid ? sc_token_from(root->context, value) : 0;
+    sc_arena_release(&arena);
+    return path;
+}
+
 scrim_status scrim_layer_write_package(const scrim_layer *layer, const scrim_package_options *options,
                                        scrim_writer writer, scrim_error *error)
 {
@@ -59,7 +74,8 @@ scrim_status scrim_layer_write_package(const scrim_layer *layer, const scrim_pac
     SC_TRY(sc_assets_create(context, given.assets, sc_token_text(context, layer->identifier), &assets, &root,
                             error));
     sc_diagnostics problems = SC_DIAGNOSTICS(context);
-    scrim_status status = sc_usdz_write(layer, assets, &problems, writer, error);
+    scrim_status status =
+        sc_usdz_write(layer, (sc_package_sources){assets, &problems, evaluate_path}, writer, error);
     for (size_t i = 0; given.report && i < problems.items.count; i++)
         given.report(given.user, &problems.items.data[i]);
     sc_diagnostics_release(&problems);

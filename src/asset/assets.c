@@ -104,6 +104,7 @@ static scrim_status configure(sc_assets *assets, const scrim_asset_options *opti
         assets->working_folder = sc_token_from(context, sc_str_from(working));
         assets->short_names = root[0] != '/';
     }
+    (void)SC_PUSH(context, &assets->search_paths, 0); /* for the root's folder */
     for (size_t i = 0; i < options->search_path_count; i++)
         (void)SC_PUSH(context, &assets->search_paths, folder_name(assets, options->search_paths[i]));
     for (size_t i = 0; i < options->scheme_count; i++) {
@@ -130,6 +131,11 @@ scrim_status sc_assets_create(scrim_context *context, const scrim_asset_options 
     }
     if (status == SCRIM_OK)
         status = sc_assets_identify(made, root, &made->root, error);
+    if (status == SCRIM_OK) {
+        sc_str path = sc_token_str(context, sc_assets_absolute(made, made->root));
+        (void)sc_address_take_inner(&path);
+        made->search_paths.data[0] = sc_token_from(context, sc_address_folder(path));
+    }
     status = sc_check(context, mark, status, error);
     *identifier = status == SCRIM_OK ? made->root : 0;
     *assets = status == SCRIM_OK ? made : NULL;

@@ -95,9 +95,6 @@ void sc_disk_survey(sc_assets *assets)
         return;
     assets->surveyed = true;
     sc_catalog folders = {0}, files = {0};
-    sc_str root = sc_token_str(context, sc_assets_absolute(assets, assets->root));
-    (void)sc_address_take_inner(&root);
-    (void)sc_catalog_add(context, &folders, sc_token_from(context, sc_address_folder(root)));
     for (size_t i = 0; i < assets->search_paths.count; i++)
         (void)sc_catalog_add(context, &folders, assets->search_paths.data[i]);
 

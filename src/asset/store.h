@@ -26,8 +26,8 @@ struct sc_assets {
     bool short_names;        /* identifiers leave the working folder out */
     bool name_fallback;
     bool confined;
-    sc_token fence, real_fence; /* root_folder as an absolute path, and with its links followed */
-    SC_VEC(sc_token) search_paths;
+    sc_token fence, real_fence;    /* root_folder as an absolute path, and with its links followed */
+    SC_VEC(sc_token) search_paths; /* the root's folder, as in OpenUSD, and then the caller's */
     SC_VEC(sc_scheme) schemes;
     SC_VEC(scrim_bytes) contents; /* of a tree in memory, in the order of `files`; empty on disk */
 
@@ -65,7 +65,7 @@ SCRIM_NODISCARD scrim_status sc_assets_package(sc_assets *assets, sc_token ident
 /* The identifier that differs from this one only in case and normal form, or 0. */
 sc_token sc_disk_find_loosely(sc_assets *assets, sc_token identifier);
 
-/* Fills `files` with those under the root's folder and the search paths, as far as a bounded walk reaches. */
+/* Fills `files` with those under the search paths, as far as a bounded walk reaches. */
 void sc_disk_survey(sc_assets *assets);
 
 void sc_disk_release(sc_assets *assets);

@@ -27,11 +27,17 @@ SCRIM_NODISCARD scrim_status sc_usda_write(const sc_layer *layer, scrim_writer w
 /* In the lowest version from 0.8.0 that holds the layer. Built only with SCRIM_USDC_WRITER. */
 SCRIM_NODISCARD scrim_status sc_usdc_write(const sc_layer *layer, scrim_writer writer, scrim_error *error);
 
-/* Packages the layer with every file that it needs, as `assets` finds them. What is missing goes to
- * `diagnostics`, which may be NULL. */
-SCRIM_NODISCARD scrim_status sc_usdz_write(const sc_layer *layer, sc_assets *assets,
-                                           sc_diagnostics *diagnostics, scrim_writer writer,
-                                           scrim_error *error);
+/* Where a package's files come from. */
+typedef struct sc_package_sources {
+    sc_assets *assets;
+    sc_diagnostics *diagnostics; /* hears what is missing; may be NULL */
+    /* The value of an asset path in backticks that `layer` holds, or 0 if it has none. */
+    sc_token (*evaluate)(const sc_layer *root, const sc_layer *layer, sc_str expression);
+} sc_package_sources;
+
+/* Packages the layer with every file that it needs. */
+SCRIM_NODISCARD scrim_status sc_usdz_write(const sc_layer *layer, sc_package_sources sources,
+                                           scrim_writer writer, scrim_error *error);
 
 /* Appends a loaded value as text would state it. */
 void sc_usda_write_value(sc_text *out, const sc_value *value);

@@ -8,6 +8,7 @@
 #include "format/usdc/writer.h"
 #include "layer/list_op.h"
 #include "layer/spline.h"
+#include "layer/type_names.h"
 
 static uint32_t index_in(scrim_context *context, sc_crate_table *table, uint32_t id)
 {
@@ -219,10 +220,19 @@ static void put_knot(sc_text *out, const sc_spline *spline, const sc_knot *knot,
     sc_crate_put(out, knot->pre.rule | (unsigned)knot->post.rule << 4, has_rules);
 }
 
-static void put_spline_record(sc_text *out, const sc_spline *spline, bool has_rules)
+/* OpenUSD wants a type even of a spline with no knots, so that takes its attribute's. */
+static sc_type spline_type(const sc_crate_writer *w, const sc_spline *spline)
 {
-    unsigned type = spline->type == SC_TYPE_HALF ? 3 : spline->type == SC_TYPE_FLOAT ? 2 : spline->type != 0;
-    unsigned is_time = spline->type == SC_TYPE_TIMECODE, loops = spline->loop.end > spline->loop.start;
+    sc_attribute_type attribute = {.type = spline->type};
+    if (!spline->type)
+        (void)sc_type_from_name(sc_value_str(w->context, sc_spec_field(w->spec, SC_T_typeName)), &attribute);
+    return attribute.type;
+}
+
+static void put_spline_record(sc_text *out, const sc_spline *spline, sc_type value_type, bool has_rules)
+{
+    unsigned type = value_type == SC_TYPE_HALF ? 3 : value_type == SC_TYPE_FLOAT ? 2 : 1;
+    unsigned is_time = value_type == SC_TYPE_TIMECODE, loops = spline->loop.end > spline->loop.start;
     sc_crate_put(out, (1U + has_rules) | type << 4 | is_time << 6 | (unsigned)spline->hermite << 7, 1);
     sc_crate_put(out, spline->pre.mode | (unsigned)spline->post.mode << 3 | loops << 6, 1);
     if (spline->pre.mode == SC_EXTRAPOLATE_SLOPED)
@@ -236,7 +246,7 @@ static void put_spline_record(sc_text *out, const sc_spline *spline, bool has_ru
         sc_crate_put(out, (uint32_t)spline->loop.after, 4);
         put_double(out, spline->loop.value_offset);
     }
-    sc_crate_put(out, spline->knot_count, type ? 4 : 0);
+    sc_crate_put(out, spline->knot_count, 4);
     for (uint32_t i = 0; i < spline->knot_count; i++)
         put_knot(out, spline, &spline->knots[i], has_rules);
 }
@@ -251,7 +261,7 @@ static void put_spline(sc_crate_writer *w, sc_text *out, const sc_spline *spline
     }
     require(w, has_rules ? SC_CRATE_TANGENT_RULES : SC_CRATE_SPLINES);
     sc_crate_put(out, 0, 8);
-    put_spline_record(out, spline, has_rules);
+    put_spline_record(out, spline, spline_type(w, spline), has_rules);
     memcpy(out->data, &(uint64_t){out->size - 8}, 8);
     sc_crate_put(out, annotated, 8);
     for (uint32_t i = 0; i < spline->knot_count; i++) {

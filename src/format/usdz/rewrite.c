@@ -69,8 +69,10 @@ static void rewrite_dictionary(rewriter *r, sc_value *value)
         if (r->field == SC_T_clips && sc_str_equal(name, SC_STR("templateAssetPath")) &&
             sc_value_is(&entries[i].value, SC_TYPE_STRING))
             rewrite_paths(r, &entries[i].value, (sc_asset_use){.clip_set = value});
-        else if (r->field != SC_T_assetInfo ||
-                 !sc_str_equal(name, SC_STR("identifier"))) /* a name, not a need */
+        else if (r->field == SC_T_assetInfo && sc_str_equal(name, SC_STR("identifier")) &&
+                 sc_value_is(&entries[i].value, SC_TYPE_ASSET))
+            rewrite_paths(r, &entries[i].value, (sc_asset_use){.is_label = true});
+        else
             rewrite_value(r, &entries[i].value);
     }
 }

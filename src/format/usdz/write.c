@@ -31,8 +31,7 @@ typedef struct member {
 typedef struct packager {
     scrim_context *context;
     unsigned mark;
-    sc_assets *assets;
-    sc_diagnostics *diagnostics;
+    sc_package_sources from;
     sc_catalog names; /* of the members, in order */
     SC_VEC(member) members;
     sc_map by_source;   /* identifier to member name */
@@ -53,8 +52,8 @@ static sc_token anchor(const packager *p)
 
 static void warn(const packager *p, const sc_asset_use *use, const char *code, const char *problem)
 {
-    sc_warn(p->diagnostics, code, (sc_place){anchor(p), sc_spec_path(p->context, use->spec)}, "@%.*s@ %s",
-            SC_STR_ARGS(use->path), problem);
+    sc_warn(p->from.diagnostics, code, (sc_place){anchor(p), sc_spec_path(p->context, use->spec)},
+            "@%.*s@ %s", SC_STR_ARGS(use->path), problem);
 }
 
 /* Claims `folder`/`name`, or else the same with the first free number before the name. */
@@ -75,7 +74,7 @@ static sc_token claim(packager *p, sc_catalog *taken, sc_str folder, sc_str name
 
 static sc_address folder_of(const packager *p, sc_token identifier)
 {
-    sc_address address = sc_address_split(p->context, sc_assets_absolute(p->assets, identifier));
+    sc_address address = sc_address_split(p->context, sc_assets_absolute(p->from.assets, identifier));
     address.path = sc_token_from(p->context, sc_address_folder(text_of(p, address.path)));
     return address;
 }
@@ -120,7 +119,7 @@ static void remember(packager *p, sc_token source, sc_token name)
 
 static sc_token known_name(const packager *p, sc_token source)
 {
-    const sc_map_value *known = sc_map_find(&p->by_source, source);
+    const sc_map_value *known = source ? sc_map_find(&p->by_source, source) : NULL;
     return known ? (sc_token)known->number : 0;
 }
 
@@ -155,9 +154,9 @@ static member open_member(packager *p, const sc_asset_use *use, sc_token identif
     if (use->is_arc || use->clip_set || sc_address_is_layer(name)) {
         sc_layer *layer;
         scrim_error cause;
-        if (sc_layer_open(p->context, p->assets, identifier, &layer, &cause) == SCRIM_OK)
+        if (sc_layer_open(p->context, p->from.assets, identifier, &layer, &cause) == SCRIM_OK)
             return (member){layer->location, layer, layer};
-        sc_warn(p->diagnostics, "unreadable-layer", (sc_place){.file = anchor(p)},
+        sc_warn(p->from.diagnostics, "unreadable-layer", (sc_place){.file = anchor(p)},
                 "%s; it is packaged without the files that it names", cause.message);
     } else if (!is_portable(name)) {
         warn(p, use, "unportable-asset",
@@ -168,9 +167,9 @@ static member open_member(packager *p, const sc_asset_use *use, sc_token identif
 
 static sc_token gather_file(packager *p, const sc_asset_use *use)
 {
-    sc_token identifier = sc_assets_resolve(p->assets, anchor(p), use->path, p->diagnostics);
+    sc_token identifier = sc_assets_resolve(p->from.assets, anchor(p), use->path, p->from.diagnostics);
     if (!identifier || known_name(p, identifier))
-        return identifier ? known_name(p, identifier) : 0;
+        return known_name(p, identifier);
     member opened = open_member(p, use, identifier);
     sc_token path = known_name(p, opened.source);
     if (path) {
@@ -204,7 +203,7 @@ static void gather_numbered(packager *p, series *s, sc_text *number)
     sc_str path =
         text_of(p, sc_token_join(p->context, sc_str_slice(whole, 0, s->begin), sc_text_str(number)));
     sc_text_release(number);
-    sc_token identifier = sc_assets_resolve(p->assets, anchor(p), path, p->diagnostics);
+    sc_token identifier = sc_assets_resolve(p->from.assets, anchor(p), path, p->from.diagnostics);
     if (!identifier)
         return;
     sc_str name = last_component(p, path), pattern = last_component(p, whole);
@@ -285,25 +284,37 @@ static sc_token relative_path(const packager *p, sc_str target, sc_str arguments
     return sc_text_finish_token(&out);
 }
 
+static sc_token map_path(packager *p, const sc_asset_use *use)
+{
+    const char *tiles = strstr(use->path.data, "<UDIM>");
+    sc_token target = use->is_label
+                          ? known_name(p, sc_assets_resolve(p->from.assets, anchor(p), use->path, NULL))
+                      : use->clip_set ? gather_clips(p, use)
+                      : tiles         ? gather_tiles(p, use, (size_t)(tiles - use->path.data))
+                                      : gather_file(p, use);
+    if (!target && !use->is_label)
+        warn(p, use, "missing-asset", "was not found, so it is not in the package");
+    size_t plain = sc_address_strip_arguments(use->path).size;
+    return target ? relative_path(p, text_of(p, target), sc_str_slice(use->path, plain, use->path.size)) : 0;
+}
+
+/* An expression stays if its value still finds the file, and otherwise gives way to the new path. */
 static sc_token map_asset(void *user, const sc_asset_use *use)
 {
     packager *p = user;
     if (sc_stopped(p->context, p->mark))
         return 0;
-    if (use->path.data[0] == '`') {
-        warn(p, use, "missing-asset", "is an expression, so the files that it may name are not packaged");
+    if (use->path.data[0] != '`')
+        return map_path(p, use);
+    sc_token value = p->from.evaluate(p->members.data[0].layer, p->members.data[p->current].layer, use->path);
+    if (!value) {
+        warn(p, use, "missing-asset", "has no value here, so no file is packaged for it");
         return 0;
     }
-    const char *tiles = strstr(use->path.data, "<UDIM>");
-    sc_token target = use->clip_set ? gather_clips(p, use)
-                      : tiles       ? gather_tiles(p, use, (size_t)(tiles - use->path.data))
-                                    : gather_file(p, use);
-    if (!target) {
-        warn(p, use, "missing-asset", "was not found, so it is not in the package");
-        return 0;
-    }
-    size_t plain = sc_address_strip_arguments(use->path).size;
-    return relative_path(p, text_of(p, target), sc_str_slice(use->path, plain, use->path.size));
+    sc_asset_use evaluated = *use;
+    evaluated.path = text_of(p, value);
+    sc_token mapped = map_path(p, &evaluated);
+    return mapped == value ? 0 : mapped;
 }
 
 static bool append(void *text, const void *data, size_t size)
@@ -332,7 +343,7 @@ static scrim_status write_layer(packager *p, sc_zip_writer *zip, sc_str name, sc
 static scrim_status write_file(packager *p, sc_zip_writer *zip, sc_str name, scrim_error *error)
 {
     sc_blob *blob;
-    SC_TRY(sc_assets_open(p->assets, p->members.data[p->current].source, &blob, error));
+    SC_TRY(sc_assets_open(p->from.assets, p->members.data[p->current].source, &blob, error));
     scrim_status status = sc_zip_writer_add(zip, name, sc_blob_bytes(blob), error);
     sc_blob_release(blob);
     return status;
@@ -357,11 +368,11 @@ static scrim_status write_members(packager *p, const sc_layer *root, sc_zip_writ
     return sc_zip_writer_finish(zip, error);
 }
 
-scrim_status sc_usdz_write(const sc_layer *layer, sc_assets *assets, sc_diagnostics *diagnostics,
-                           scrim_writer writer, scrim_error *error)
+scrim_status sc_usdz_write(const sc_layer *layer, sc_package_sources sources, scrim_writer writer,
+                           scrim_error *error)
 {
     scrim_context *context = layer->context;
-    packager p = {.context = context, .mark = sc_mark(context), .assets = assets, .diagnostics = diagnostics};
+    packager p = {.context = context, .mark = sc_mark(context), .from = sources};
     sc_zip_writer zip;
     sc_zip_writer_init(&zip, context, writer);
     scrim_status status = write_members(&p, layer, &zip, error);
