@@ -136,7 +136,8 @@ static sc_spec *add_property(sc_usda_reader *r, sc_spec *prim, sc_token name, co
         return NULL;
     if (d->type_name)
         sc_usda_set(r, property, SC_T_typeName, sc_value_u32(SC_TYPE_TOKEN, d->type_name));
-    sc_usda_set(r, property, SC_T_custom, sc_value_u32(SC_TYPE_BOOL, d->custom));
+    if (d->type_name || d->custom) /* the fields that OpenUSD sets */
+        sc_usda_set(r, property, SC_T_custom, sc_value_u32(SC_TYPE_BOOL, d->custom));
     sc_usda_set(r, property, SC_T_variability, sc_value_u32(SC_TYPE_VARIABILITY, d->uniform));
     return property;
 }
