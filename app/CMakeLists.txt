@@ -9,6 +9,3 @@ add_executable(scrim_command main.c output.c cat.c explain.c extract.c info.c tr
 set_target_properties(scrim_command PROPERTIES OUTPUT_NAME scrim RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 target_link_libraries(scrim_command PRIVATE scrim_cli)
 scrim_strict(scrim_command)
-if(NOT EXISTS "${PROJECT_SOURCE_DIR}/src/api/extract.c")
-    target_link_options(scrim_command PRIVATE -no-pie -Wl,--unresolved-symbols=ignore-all)
-endif()

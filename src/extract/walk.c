@@ -1,0 +1,346 @@
+/* Walks the stage, through instances, and then each prototype that a point instancer uses. The stage's prims
+ * become nodes and placements; a prototype's become parts. */
+#include "base/error.h"
+#include "extract/extractor.h"
+
+enum { PRIMS_PER_REPORT = 16384 };
+
+/* What a prim hands down to its children. */
+typedef struct heritage {
+    const sc_binding_scope *bindings;
+    uint32_t primvars;  /* in `scopes`, or SC_NONE */
+    uint32_t node;      /* SC_NONE in a prototype */
+    uint32_t transform; /* in a prototype: to the space of an instance */
+    uint8_t purpose;
+    bool hidden;
+} heritage;
+
+#define ROOT_HERITAGE ((heritage){NULL, SC_NONE, SC_NONE, SC_IDENTITY, SCRIM_PURPOSE_DEFAULT, false})
+
+/* A prim whose children are being visited. */
+typedef struct frame {
+    sc_prim_at at;
+    const sc_prim *next;
+    heritage heritage;
+} frame;
+
+typedef struct walker {
+    sc_extractor *x;
+    bool in_prototype;
+    uint64_t visits;
+    SC_VEC(frame) stack;
+    SC_VEC(const sc_primvar_scope *) scopes;
+    SC_VEC(sc_region) regions; /* of the gprim at hand */
+    SC_VEC(uint32_t) key;      /* of its subject */
+    sc_map sizes;              /* from a native prototype to the number of prims seen through it */
+    sc_path last_material;     /* neighbours usually share one */
+    uint32_t last_look;
+} walker;
+
+/* Prototypes often lie under an `over` or a `class`, so only the prim's own specifier counts. */
+static bool is_present(const sc_prim *prim)
+{
+    return prim->flags & SC_PRIM_ACTIVE && prim->specifier == SC_SPECIFIER_DEF;
+}
+
+static sc_prim_at child_at(scrim_context *context, sc_prim_at parent, const sc_prim *child)
+{
+    bool own_path = !parent.prim->prototype && parent.path == parent.prim->index.path;
+    return (sc_prim_at){child,
+                        own_path ? child->index.path : sc_path_child(context, parent.path, child->name)};
+}
+
+static uint32_t enter_primvar_scope(walker *w, uint32_t outer, const sc_facts *facts)
+{
+    uint32_t key[] = {outer, facts->id};
+    uint32_t *known = sc_filed(w->x, SC_KEY_PRIMVAR_SCOPE, key, sizeof key);
+    if (known && *known == SC_NONE) {
+        sc_primvar_scope scope = {outer == SC_NONE ? NULL : w->scopes.data[outer], facts->prim};
+        const sc_primvar_scope *kept = sc_arena_copy(&w->x->arena, &scope, 1, sizeof scope);
+        *known = kept ? SC_APPEND(w->x, &w->scopes, kept) : SC_NONE;
+    }
+    return known ? *known : SC_NONE;
+}
+
+/* Adds what follows the namespace, whether or not the prim is drawn there: bindings and purpose. */
+static void inherit(walker *w, sc_prim_at at, const sc_facts *facts, heritage *h)
+{
+    sc_extractor *x = w->x;
+    if (facts->bindings.count)
+        h->bindings = sc_binding_scope_enter(&x->reader, &x->collections, h->bindings, at, facts->bindings,
+                                             sc_prim_first_child(at.prim) ? &x->arena : &x->scratch);
+    if (facts->imageable.purpose)
+        h->purpose = facts->imageable.purpose;
+}
+
+/* What the ancestors of a prim hand down to it, when a walk starts there. */
+static heritage heritage_above(walker *w, sc_path path)
+{
+    sc_extractor *x = w->x;
+    heritage h = ROOT_HERITAGE;
+    for (uint32_t depth = 1; depth < sc_path_depth(x->context, path); depth++) {
+        sc_prim_at at = sc_stage_find(x->reader.stage, sc_path_ancestor(x->context, path, depth));
+        const sc_facts *facts = at.prim ? sc_facts_of(x, at) : NULL;
+        if (!facts)
+            break;
+        inherit(w, at, facts, &h);
+        if (facts->has_primvars)
+            h.primvars = enter_primvar_scope(w, h.primvars, facts);
+    }
+    return h;
+}
+
+static void add_region(walker *w, sc_prim_at at, const sc_facts *facts, const sc_binding_scope *bindings)
+{
+    sc_extractor *x = w->x;
+    sc_path material = sc_bound_material(x->context, &x->collections, bindings, at.path);
+    if (material != w->last_material) {
+        w->last_material = material;
+        w->last_look = sc_look_of(x, material);
+    }
+    (void)SC_PUSH(x->context, &w->regions, (sc_region){w->regions.count ? at.prim : NULL, w->last_look, 0});
+    (void)SC_PUSH(x->context, &w->key, facts->id);
+    (void)SC_PUSH(x->context, &w->key, w->last_look);
+}
+
+static void add_subsets(walker *w, sc_prim_at mesh, const heritage *h)
+{
+    for (const sc_prim *child = sc_prim_first_child(mesh.prim); child; child = child->next_sibling) {
+        if (child->type != SC_T_GeomSubset || !is_present(child))
+            continue;
+        sc_prim_at at = child_at(w->x->context, mesh, child);
+        const sc_facts *facts = sc_facts_of(w->x, at);
+        if (facts && facts->is_material_subset) {
+            heritage own = *h;
+            inherit(w, at, facts, &own);
+            add_region(w, at, facts, own.bindings);
+        }
+    }
+}
+
+static uint32_t subject_of(walker *w, sc_prim_at at, const sc_facts *facts, const heritage *h)
+{
+    sc_extractor *x = w->x;
+    w->regions.count = w->key.count = 0;
+    (void)SC_PUSH(x->context, &w->key, h->primvars);
+    add_region(w, at, facts, h->bindings);
+    if (facts->role == SC_ROLE_MESH)
+        add_subsets(w, at, h);
+    uint32_t *known =
+        w->key.count ? sc_filed(x, SC_KEY_SUBJECT, w->key.data, w->key.count * sizeof(uint32_t)) : NULL;
+    if (known && *known == SC_NONE) {
+        sc_subject subject = {
+            .at = at,
+            .primvars = h->primvars == SC_NONE ? NULL : w->scopes.data[h->primvars],
+            .regions = sc_arena_copy(&x->arena, w->regions.data, w->regions.count, sizeof(sc_region)),
+            .region_count = (uint32_t)w->regions.count,
+            .recipe = SC_NONE,
+            .model = SC_NONE};
+        *known = SC_APPEND(x, &x->subjects, subject);
+    }
+    return known ? *known : SC_NONE;
+}
+
+/* Queues the prototype for a walk of its own. */
+static uint32_t prototype_at(sc_extractor *x, sc_path instancer, sc_path path)
+{
+    sc_prim_at at =
+        sc_path_is(x->context, path, SC_PATH_PRIM) ? sc_stage_find(x->reader.stage, path) : (sc_prim_at){0};
+    if (!at.prim)
+        sc_warn(x->reader.diagnostics, "bad-instancer", sc_place_at(instancer),
+                "the prototype <%s> does not exist, so its instances are not drawn",
+                sc_path_text(x->context, path));
+    uint32_t *known =
+        at.prim && at.prim->flags & SC_PRIM_ACTIVE ? sc_filed(x, SC_KEY_PROTOTYPE, &path, sizeof path) : NULL;
+    if (known && *known == SC_NONE)
+        *known = SC_APPEND(x, &x->prototypes, (sc_prototype){.at = at});
+    return known ? *known : SC_NONE;
+}
+
+/* Its `order` is NULL if there is nothing to draw. */
+static uint32_t instances_of(sc_extractor *x, sc_prim_at at, const sc_facts *facts, uint32_t prototype_count)
+{
+    uint32_t key[] = {facts->id, prototype_count};
+    uint32_t *known = sc_filed(x, SC_KEY_INSTANCES, key, sizeof key);
+    if (known && *known == SC_NONE) {
+        sc_reader keeping = x->reader;
+        keeping.arena = &x->arena;
+        sc_instances instances;
+        if (!sc_instances_read(&keeping, at, prototype_count, &instances))
+            instances.order = NULL;
+        *known = SC_APPEND(x, &x->instances, instances);
+    }
+    return known ? *known : SC_NONE;
+}
+
+static uint32_t add_instancer(walker *w, sc_prim_at at, const sc_facts *facts, uint32_t node)
+{
+    sc_extractor *x = w->x;
+    sc_list targets = sc_forwarded_targets(&x->reader, at, SC_T_prototypes);
+    w->visits += targets.count;
+    sc_instancer instancer = {at.path, node, instances_of(x, at, facts, targets.count),
+                              SC_ARRAY(&x->arena, uint32_t, targets.count), targets.count};
+    if (instancer.instances == SC_NONE || !instancer.prototypes ||
+        !x->instances.data[instancer.instances].order)
+        return SC_NONE;
+    const uint32_t *starts = x->instances.data[instancer.instances].starts;
+    for (uint32_t i = 0; i < targets.count; i++)
+        instancer.prototypes[i] =
+            starts[i] < starts[i + 1] ? prototype_at(x, at.path, (sc_path)targets.items[i].key) : SC_NONE;
+    return SC_APPEND(x, &x->instancers, instancer);
+}
+
+static void warn_of_unsupported_type(sc_extractor *x, sc_prim_at at)
+{
+    uint32_t *warned = sc_filed(x, SC_KEY_UNSUPPORTED_TYPE, &at.prim->type, sizeof(sc_token));
+    if (!warned || *warned != SC_NONE)
+        return;
+    *warned = 1;
+    sc_warn(x->reader.diagnostics, "unsupported-prim", sc_place_at(at.path),
+            "%s prims, such as this one, are not drawn", sc_token_text(x->context, at.prim->type));
+}
+
+static sc_token label(sc_prim_at at, const sc_facts *facts)
+{
+    return facts->display_name ? facts->display_name : at.prim->name;
+}
+
+static void draw(walker *w, sc_prim_at at, const sc_facts *facts, const heritage *h)
+{
+    sc_extractor *x = w->x;
+    sc_part part = {SC_NONE, SC_NONE, h->transform, label(at, facts), at.path};
+    if (facts->role == SC_ROLE_UNSUPPORTED)
+        warn_of_unsupported_type(x, at);
+    else if (facts->role == SC_ROLE_INSTANCER)
+        part.instancer = add_instancer(w, at, facts, h->node);
+    else
+        part.subject = subject_of(w, at, facts, h);
+
+    if (w->in_prototype && (part.subject != SC_NONE || part.instancer != SC_NONE))
+        (void)SC_PUSH(x->context, &x->parts, part);
+    else if (part.subject != SC_NONE)
+        (void)SC_PUSH(x->context, &x->scene->placements, (sc_placement){h->node, part.subject});
+}
+
+static void place(walker *w, sc_prim_at at, const sc_facts *facts, heritage *h)
+{
+    sc_scene *scene = w->x->scene;
+    if (!w->in_prototype) {
+        sc_node node = {h->node, facts->transform, label(at, facts), at.path, facts->resets, h->hidden};
+        h->node = SC_APPEND(w->x, &scene->nodes, node);
+    } else if (facts->resets || h->transform == SC_IDENTITY) {
+        h->transform = facts->transform;
+    } else if (facts->transform != SC_IDENTITY) {
+        sc_matrix both = sc_matrix_multiply(&scene->transforms.data[facts->transform],
+                                            &scene->transforms.data[h->transform]);
+        if (SC_PUSH(scene->context, &scene->transforms, both))
+            h->transform = (uint32_t)scene->transforms.count - 1;
+    }
+}
+
+/* How many prims a walk visits below `prim`, up to `most`. Native prototypes are counted once, so that
+ * instances of instances are refused before they are walked. */
+static uint64_t count_below(walker *w, const sc_prim *prim, uint64_t most, uint64_t depth_left)
+{
+    uint64_t key = (uintptr_t)prim->prototype, count = 0;
+    const sc_map_value *known = key ? sc_map_find(&w->sizes, key) : NULL;
+    if (known)
+        return known->number;
+    if (!depth_left || prim->type == SC_T_PointInstancer)
+        return 0;
+    for (const sc_prim *child = sc_prim_first_child(prim); child && count <= most;
+         child = child->next_sibling)
+        if (is_present(child))
+            count += 1 + count_below(w, child, most, depth_left - 1);
+    sc_map_value *slot = key ? sc_map_insert(w->x->context, &w->sizes, key) : NULL;
+    if (slot)
+        slot->number = count;
+    return key && !slot ? most + 1 : count;
+}
+
+static scrim_status check_limits(walker *w, sc_prim_at at)
+{
+    scrim_context *context = w->x->context;
+    uint64_t most = context->limits[SCRIM_LIMIT_PRIMS], deepest = context->limits[SCRIM_LIMIT_NESTING];
+    if (++w->visits % PRIMS_PER_REPORT == 0)
+        sc_report_progress(context, "Reading prims", w->visits, 0);
+    if (w->stack.count > deepest)
+        return sc_fail_limit(context, w->x->error, SCRIM_LIMIT_NESTING,
+                             "instances nest too deeply at a prim named %s",
+                             sc_token_text(context, at.prim->name));
+    if (w->visits + (at.prim->prototype ? count_below(w, at.prim, most, deepest) : 0) > most)
+        return sc_fail_limit(context, w->x->error, SCRIM_LIMIT_PRIMS,
+                             "%s: the scene has too many prims once its instances are expanded",
+                             sc_path_text(context, at.path));
+    return sc_extractor_check(w->x);
+}
+
+static scrim_status visit(walker *w, sc_prim_at at, heritage h)
+{
+    sc_extractor *x = w->x;
+    SC_TRY(check_limits(w, at));
+    const sc_facts *facts = sc_facts_of(x, at);
+    if (!facts)
+        return SCRIM_ERROR_MEMORY;
+    h.hidden |= facts->imageable.invisible;
+    if (!facts->is_material_subset)
+        inherit(w, at, facts, &h);
+    if (facts->role != SC_ROLE_NONE)
+        place(w, at, facts, &h);
+    if (facts->role > SC_ROLE_TRANSFORM && !h.hidden && h.purpose & x->purposes)
+        draw(w, at, facts, &h);
+
+    /* What lies under a point instancer is drawn only as its prototypes. */
+    const sc_prim *child = facts->role == SC_ROLE_INSTANCER ? NULL : sc_prim_first_child(at.prim);
+    if (child && facts->has_primvars)
+        h.primvars = enter_primvar_scope(w, h.primvars, facts);
+    if (child)
+        (void)SC_PUSH(x->context, &w->stack, (frame){at, child, h});
+    sc_arena_reset(&x->scratch);
+    return SCRIM_OK;
+}
+
+static scrim_status walk_from(walker *w, sc_prim_at start)
+{
+    SC_TRY(visit(w, start, heritage_above(w, start.path)));
+    while (w->stack.count) {
+        frame *top = &w->stack.data[w->stack.count - 1];
+        const sc_prim *prim = top->next;
+        if (!prim) {
+            w->stack.count--;
+            continue;
+        }
+        top->next = prim->next_sibling;
+        if (is_present(prim))
+            SC_TRY(visit(w, child_at(w->x->context, top->at, prim), top->heritage));
+    }
+    return sc_extractor_check(w->x);
+}
+
+static scrim_status walk_all(walker *w)
+{
+    sc_extractor *x = w->x;
+    for (const sc_prim *prim = x->reader.stage->root->first_child; prim; prim = prim->next_sibling)
+        if (is_present(prim))
+            SC_TRY(walk_from(w, (sc_prim_at){prim, prim->index.path}));
+    w->in_prototype = true;
+    for (size_t i = 0; i < x->prototypes.count; i++) {
+        uint32_t first = (uint32_t)x->parts.count;
+        SC_TRY(walk_from(w, x->prototypes.data[i].at));
+        x->prototypes.data[i].first_part = first;
+        x->prototypes.data[i].part_count = (uint32_t)x->parts.count - first;
+    }
+    return SCRIM_OK;
+}
+
+scrim_status sc_walk_stage(sc_extractor *x)
+{
+    walker w = {.x = x, .last_look = SC_DISPLAY_LOOK};
+    scrim_status status = walk_all(&w);
+    SC_VEC_FREE(x->context, &w.stack);
+    SC_VEC_FREE(x->context, &w.scopes);
+    SC_VEC_FREE(x->context, &w.regions);
+    SC_VEC_FREE(x->context, &w.key);
+    sc_map_release(x->context, &w.sizes);
+    return status;
+}

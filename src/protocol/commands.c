@@ -1,0 +1,329 @@
+/* The command buffer. Babylon.js reads it in one pass, so each record comes after all that it names. */
+#include "base/error.h"
+#include "base/token.h"
+#include "protocol/packer.h"
+
+enum { TESSELLATION = 32 };
+
+/* What has been written for one model. */
+typedef struct model_state {
+    uint32_t first_node;   /* where its Mesh or Analytic draws it; other placements are Instances of that */
+    uint32_t submeshes_at; /* SC_NONE until they are */
+} model_state;
+
+typedef struct writing {
+    sc_packer *packer;
+    const sc_scene *scene;
+    sc_text *commands;
+    uint32_t record_count;
+    scrim_statistics *statistics;
+    sc_arena arena;
+    sc_map names;        /* from a token to its offset plus one */
+    uint32_t *matrix_at; /* of each transform; SC_NONE until it is written */
+    model_state *models;
+} writing;
+
+/* A Mesh or Analytic record. */
+typedef struct source {
+    uint32_t id, node, model;
+    sc_token name;
+    bool thin;
+} source;
+
+static void add_record(writing *w, sc_opcode opcode, const void *payload, size_t size)
+{
+    uint32_t head[2] = {opcode, (uint32_t)size};
+    char *room = sc_text_reserve(w->commands, sizeof head + size);
+    if (!room)
+        return;
+    memcpy(room, head, sizeof head);
+    memcpy(room + sizeof head, payload, size);
+    w->commands->size += sizeof head + size;
+    w->record_count++;
+}
+
+#define ADD_RECORD(w, opcode, record) add_record(w, opcode, &(record), sizeof(record))
+
+static sc_span put_name(writing *w, sc_token name)
+{
+    sc_str text = sc_token_str(w->scene->context, name);
+    sc_map_value *known = sc_map_insert(w->scene->context, &w->names, name);
+    if (!known)
+        return (sc_span){0};
+    if (!known->number)
+        known->number = (uint64_t)sc_packer_put(w->packer, text.data, text.size) + 1;
+    return (sc_span){(uint32_t)(known->number - 1), (uint32_t)text.size};
+}
+
+static void write_texture(writing *w, uint32_t id, sc_diagnostics *diagnostics)
+{
+    static const uint8_t wraps[] = {[SC_WRAP_REPEAT] = SC_RECORD_REPEAT,
+                                    [SC_WRAP_MIRROR] = SC_RECORD_MIRROR,
+                                    [SC_WRAP_CLAMP] = SC_RECORD_CLAMP,
+                                    [SC_WRAP_BLACK] = SC_RECORD_CLAMP};
+    static const uint8_t formats[] = {
+        [SC_IMAGE_PNG] = 1, [SC_IMAGE_JPEG] = 2, [SC_IMAGE_BMP] = 3, [SC_IMAGE_WEBP] = 4};
+    const sc_texture *texture = &w->scene->textures.data[id];
+    const sc_image *image = &w->scene->images.data[texture->image];
+    sc_texture_record record = {.id = id,
+                                .format = formats[image->info.format],
+                                .image = w->packer->images.data[texture->image],
+                                .wrap = {wraps[texture->wrap[0]], wraps[texture->wrap[1]]},
+                                .color_space = texture->srgb ? SC_RECORD_SRGB : SC_RECORD_RAW};
+    record.name = put_name(w, image->name);
+    record.uv_transform_at = sc_packer_put(w->packer, &texture->uv, sizeof texture->uv);
+    record.value_transform_at = sc_packer_put(w->packer, texture->scale, sizeof texture->scale);
+    sc_packer_put(w->packer, texture->bias, sizeof texture->bias);
+    ADD_RECORD(w, SC_OP_TEXTURE, record);
+    if (texture->wrap[0] == SC_WRAP_BLACK || texture->wrap[1] == SC_WRAP_BLACK)
+        sc_warn(diagnostics, "approximate-texture", (sc_place){0},
+                "Babylon has no black border, so @%s@ is clamped instead",
+                sc_token_text(w->scene->context, image->name));
+}
+
+/* Babylon.js multiplies some textures by their slot's constant and Lite does not, so under a texture it is 1.
+ */
+static float constant(const sc_material *material, sc_slot slot, size_t component)
+{
+    return material->inputs[slot].texture == SC_NONE ? material->inputs[slot].value[component] : 1;
+}
+
+static void write_material(writing *w, uint32_t id)
+{
+    const sc_material *material = &w->scene->materials.data[id];
+    float base[4], emissive[3];
+    for (size_t k = 0; k < 3; k++) {
+        base[k] = constant(material, SC_SLOT_BASE, k);
+        emissive[k] = constant(material, SC_SLOT_EMISSIVE, k);
+    }
+    base[3] = constant(material, SC_SLOT_OPACITY, 0);
+    bool see_through =
+        base[3] < 1 || material->inputs[SC_SLOT_OPACITY].texture != SC_NONE || material->vertex_opacity;
+    sc_material_record record = {.id = id,
+                                 .metallic = constant(material, SC_SLOT_METALLIC, 0),
+                                 .roughness = constant(material, SC_SLOT_ROUGHNESS, 0),
+                                 .normal_scale = 1,
+                                 .cutoff = material->cutoff,
+                                 .flags = see_through && material->cutoff == 0 ? SC_RECORD_ALPHA_BLEND : 0};
+    record.name = put_name(w, material->name);
+    record.base_at = sc_packer_put(w->packer, base, sizeof base);
+    record.emissive_at = sc_packer_put(w->packer, emissive, sizeof emissive);
+    for (size_t slot = 0; slot < SC_SLOT_COUNT; slot++) {
+        const sc_material_input *input = &material->inputs[slot];
+        record.textures[slot] = input->texture;
+        record.channels[slot] = input->texture == SC_NONE ? SC_NONE : input->channel;
+    }
+    ADD_RECORD(w, SC_OP_MATERIAL, record);
+}
+
+static uint32_t put_matrix(writing *w, const sc_matrix *matrix)
+{
+    float floats[4][4];
+    for (int row = 0; row < 4; row++)
+        for (int k = 0; k < 4; k++)
+            floats[row][k] = (float)matrix->m[row][k];
+    return sc_packer_put(w->packer, floats, sizeof floats);
+}
+
+static void write_node(writing *w, uint32_t id, uint32_t parent, sc_token name, uint32_t matrix_at)
+{
+    sc_node_record record = {id, parent, put_name(w, name), matrix_at};
+    ADD_RECORD(w, SC_OP_NODE, record);
+    w->statistics->nodes++;
+}
+
+/* The id of the child that mirrors a node's mirrored thin instances back. */
+static uint32_t mirror_node(const writing *w, uint32_t node)
+{
+    return (uint32_t)w->scene->nodes.count + node;
+}
+
+static void write_nodes(writing *w)
+{
+    const sc_scene *scene = w->scene;
+    for (uint32_t id = 0; id < scene->nodes.count; id++) {
+        const sc_node *node = &scene->nodes.data[id];
+        uint32_t *matrix_at = &w->matrix_at[node->transform];
+        if (*matrix_at == SC_NONE)
+            *matrix_at = put_matrix(w, &scene->transforms.data[node->transform]);
+        write_node(w, id, node->resets ? SC_NONE : node->parent, node->name, *matrix_at);
+    }
+    uint32_t done = SC_NONE;
+    for (size_t i = 0; i < scene->batches.count; i++) {
+        const sc_batch *batch = &scene->batches.data[i];
+        if (batch->node == done || !w->packer->sets.data[batch->set].count[SC_MIRRORED])
+            continue;
+        done = batch->node;
+        sc_matrix mirror = sc_matrix_scale((const double[]){-1, 1, 1});
+        sc_token name = sc_token_from(scene->context, SC_STR("Mirrored instances"));
+        write_node(w, mirror_node(w, batch->node), batch->node, name, put_matrix(w, &mirror));
+    }
+}
+
+static uint32_t put_submeshes(writing *w, const sc_model *model, const sc_geometry *geometry)
+{
+    uint32_t first = 0;
+    for (uint32_t i = 0; i < geometry->range_count; i++) {
+        const sc_index_range *range = &geometry->ranges[i];
+        sc_submesh submesh = {model->materials[i], range->first, range->count, 0, geometry->vertex_count};
+        uint32_t at = sc_packer_put(w->packer, &submesh, sizeof submesh);
+        first = i ? first : at;
+    }
+    return first;
+}
+
+static void write_mesh(writing *w, source s)
+{
+    const sc_model *model = &w->scene->models.data[s.model];
+    const sc_geometry *geometry = &w->scene->geometries.data[model->geometry];
+    uint32_t *submeshes_at = &w->models[s.model].submeshes_at;
+    if (*submeshes_at == SC_NONE)
+        *submeshes_at = put_submeshes(w, model, geometry);
+    sc_mesh_record record = {.id = s.id,
+                             .node = s.node,
+                             .geometry = model->geometry,
+                             .material = geometry->range_count == 1 ? model->materials[0] : SC_NONE,
+                             .name = put_name(w, s.name),
+                             .flags = (model->double_sided ? SC_RECORD_DOUBLE_SIDED : 0U) |
+                                      (geometry->left_handed ? SC_RECORD_LEFT_HANDED : 0U),
+                             .skeleton = SC_NONE,
+                             .submeshes_at = *submeshes_at,
+                             .submesh_count = geometry->range_count};
+    ADD_RECORD(w, SC_OP_MESH, record);
+    w->statistics->meshes++;
+}
+
+static void write_analytic(writing *w, source s)
+{
+    const sc_model *model = &w->scene->models.data[s.model];
+    const sc_shape *shape = &model->shape;
+    sc_analytic_record record = {.id = s.id,
+                                 .node = s.node,
+                                 .shape = shape->kind == SC_SHAPE_CUBE     ? SC_RECORD_CUBE
+                                          : shape->kind == SC_SHAPE_SPHERE ? SC_RECORD_SPHERE
+                                          : shape->top_radius > 0          ? SC_RECORD_CYLINDER
+                                                                           : SC_RECORD_CONE,
+                                 .material = model->materials[0],
+                                 .name = put_name(w, s.name),
+                                 .flags = model->double_sided ? SC_RECORD_DOUBLE_SIDED : 0,
+                                 .axis = s.thin ? SC_AXIS_Y : shape->axis,
+                                 .size = (float)(shape->kind == SC_SHAPE_CUBE ? shape->size : shape->radius),
+                                 .height = (float)shape->height,
+                                 .tessellation = TESSELLATION};
+    ADD_RECORD(w, SC_OP_ANALYTIC, record);
+    w->statistics->analytic_primitives++;
+}
+
+/* A source takes one ThinInstances and then no Instance, so each half of each batch has its own. */
+static uint32_t thin_source_id(const writing *w, size_t batch, unsigned hand)
+{
+    return (uint32_t)(w->scene->models.count + SC_HANDS * batch + hand);
+}
+
+static void write_sources(writing *w, bool shapes)
+{
+    const sc_scene *scene = w->scene;
+    void (*write)(writing *, source) = shapes ? write_analytic : write_mesh;
+    for (uint32_t id = 0; id < scene->models.count; id++) {
+        uint32_t node = w->models[id].first_node;
+        if (node != SC_NONE && (scene->models.data[id].geometry == SC_NONE) == shapes)
+            write(w, (source){id, node, id, scene->nodes.data[node].name, false});
+    }
+    for (size_t i = 0; i < scene->batches.count; i++) {
+        const sc_batch *batch = &scene->batches.data[i];
+        if ((scene->models.data[batch->model].geometry == SC_NONE) != shapes)
+            continue;
+        /* Babylon.js would draw the source of an empty batch. */
+        for (unsigned hand = 0; hand < SC_HANDS; hand++)
+            if (w->packer->sets.data[batch->set].count[hand])
+                write(w, (source){thin_source_id(w, i, hand),
+                                  hand == SC_MIRRORED ? mirror_node(w, batch->node) : batch->node,
+                                  batch->model, batch->name, true});
+    }
+}
+
+static void write_instances(writing *w)
+{
+    const sc_scene *scene = w->scene;
+    for (size_t i = 0; i < scene->placements.count; i++) {
+        sc_placement placement = scene->placements.data[i];
+        if (placement.node == w->models[placement.model].first_node)
+            continue;
+        sc_instance_record record = {placement.model, placement.node,
+                                     put_name(w, scene->nodes.data[placement.node].name)};
+        ADD_RECORD(w, SC_OP_INSTANCE, record);
+        w->statistics->instances++;
+    }
+    for (size_t i = 0; i < scene->batches.count; i++) {
+        const sc_packed_set *set = &w->packer->sets.data[scene->batches.data[i].set];
+        for (unsigned hand = 0; hand < SC_HANDS; hand++) {
+            sc_thin_instances_record record = {thin_source_id(w, i, hand), set->at[hand], set->count[hand]};
+            if (record.count)
+                ADD_RECORD(w, SC_OP_THIN_INSTANCES, record);
+            w->statistics->instances += record.count;
+        }
+    }
+}
+
+static void write_records(writing *w, sc_diagnostics *diagnostics)
+{
+    const sc_scene *scene = w->scene;
+    sc_scene_record header = {scene->z_up, (float)scene->meters_per_unit,
+                              (float)scene->time_codes_per_second};
+    ADD_RECORD(w, SC_OP_SCENE, header);
+    for (uint32_t id = 0; id < scene->textures.count; id++)
+        write_texture(w, id, diagnostics);
+    for (uint32_t id = 0; id < scene->materials.count; id++)
+        write_material(w, id);
+    write_nodes(w);
+    for (size_t id = 0; id < scene->geometries.count; id++) {
+        ADD_RECORD(w, SC_OP_GEOMETRY, w->packer->geometries.data[id]);
+        w->statistics->vertices += scene->geometries.data[id].vertex_count;
+        w->statistics->triangles += scene->geometries.data[id].index_count / 3;
+    }
+    write_sources(w, false);
+    write_sources(w, true);
+    write_instances(w);
+}
+
+static bool prepare(writing *w)
+{
+    const sc_scene *scene = w->scene;
+    w->matrix_at = SC_ARRAY(&w->arena, uint32_t, scene->transforms.count);
+    w->models = SC_ARRAY(&w->arena, model_state, scene->models.count);
+    if (!w->matrix_at || !w->models)
+        return false;
+    memset(w->matrix_at, 0xFF, scene->transforms.count * sizeof *w->matrix_at);
+    memset(w->models, 0xFF, scene->models.count * sizeof *w->models);
+    for (size_t i = scene->placements.count; i-- > 0;)
+        w->models[scene->placements.data[i].model].first_node = scene->placements.data[i].node;
+    if (!sc_text_reserve(w->commands, sizeof(sc_protocol_header)))
+        return false;
+    w->commands->size = sizeof(sc_protocol_header);
+    return true;
+}
+
+scrim_status sc_packer_finish(sc_packer *packer, const sc_scene *scene, sc_text *commands,
+                              scrim_statistics *statistics, sc_diagnostics *diagnostics, scrim_error *error)
+{
+    writing w = {packer, scene, commands, .statistics = statistics, .arena = SC_ARENA(scene->context)};
+    bool prepared = prepare(&w);
+    if (prepared)
+        write_records(&w, diagnostics);
+    sc_map_release(scene->context, &w.names);
+    sc_arena_release(&w.arena);
+    if (!prepared || commands->status != SCRIM_OK)
+        return SCRIM_ERROR_MEMORY;
+    if (commands->size > scene->context->limits[SCRIM_LIMIT_OUTPUT_BYTES])
+        return sc_fail_limit(scene->context, error, SCRIM_LIMIT_OUTPUT_BYTES,
+                             "the command buffer is too large");
+
+    sc_protocol_header header = {SC_PROTOCOL_MAGIC, SC_PROTOCOL_VERSION, w.record_count, 0};
+    memcpy(commands->data, &header, sizeof header);
+    statistics->materials = scene->materials.count - 1; /* clients do not count the default one */
+    statistics->textures = scene->textures.count;
+    statistics->command_bytes = commands->size;
+    statistics->data_bytes = packer->data->flushed + packer->data->size;
+    return sc_text_flush(packer->data) == SCRIM_OK && !packer->overflowed ? SCRIM_OK
+                                                                          : sc_packer_status(packer, error);
+}

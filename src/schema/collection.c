@@ -1,0 +1,112 @@
+#include "schema/collection.h"
+
+enum { MAX_NESTING = 64 };
+
+typedef enum rule { UNSEEN, EXCLUDED, ITSELF, SUBTREE } rule;
+
+/* The collection being loaded, which takes the rules of all those that it includes. */
+typedef struct loading {
+    sc_collections *collections;
+    const sc_reader *reader;
+    sc_path collection;
+} loading;
+
+/* Returns the rule that was there. */
+static rule set_rule(const loading *l, sc_path member, rule value)
+{
+    sc_map_value *slot =
+        sc_map_insert(l->reader->stage->context, &l->collections->rules, sc_map_key(l->collection, member));
+    if (!slot)
+        return EXCLUDED;
+    rule before = (rule)slot->number;
+    slot->number = value;
+    return before;
+}
+
+/* The "name" of </Prim.collection:name>; empty for any other path. */
+static sc_str instance_name(const scrim_context *context, sc_path path)
+{
+    sc_str name = sc_token_str(context, sc_path_name(context, path)), prefix = SC_STR("collection:");
+    bool is_collection = sc_path_is(context, path, SC_PATH_PROPERTY) && sc_str_starts(name, prefix);
+    return sc_str_slice(name, is_collection ? prefix.size : name.size, name.size);
+}
+
+static sc_prim_at find_owner(const sc_reader *reader, sc_path path)
+{
+    scrim_context *context = reader->stage->context;
+    sc_str name = instance_name(context, path);
+    sc_prim_at owner =
+        name.size ? sc_stage_find(reader->stage, sc_path_parent(context, path)) : (sc_prim_at){0};
+    if (!owner.prim)
+        return owner;
+    sc_token schema = sc_token_join(context, SC_STR("CollectionAPI:"), name);
+    sc_list applied = sc_prim_list(reader, owner.prim, SC_T_apiSchemas);
+    for (uint32_t i = 0; i < applied.count; i++)
+        if (applied.items[i].key == schema)
+            return owner;
+    return (sc_prim_at){0};
+}
+
+static sc_token property(scrim_context *context, sc_path collection, sc_str suffix)
+{
+    return sc_token_join(context, sc_token_str(context, sc_path_name(context, collection)), suffix);
+}
+
+static bool add_rules(const loading *l, sc_path path, unsigned depth)
+{
+    const sc_reader *reader = l->reader;
+    scrim_context *context = reader->stage->context;
+    sc_prim_at owner = find_owner(reader, path);
+    if (!owner.prim)
+        return false;
+    /* No prim has a collection's path, so a rule for it can mark it as seen, which ends cycles. */
+    if (set_rule(l, path, EXCLUDED) != UNSEEN || depth > MAX_NESTING)
+        return true;
+
+    sc_token expansion = sc_read_token(reader, owner.prim, property(context, path, SC_STR(":expansionRule")));
+    rule reach = expansion == SC_T_explicitOnly ? ITSELF : SUBTREE;
+    sc_list includes = sc_property_targets(reader, owner, property(context, path, SC_STR(":includes")));
+    sc_list excludes = sc_property_targets(reader, owner, property(context, path, SC_STR(":excludes")));
+    if (sc_read_number(reader, owner.prim, property(context, path, SC_STR(":includeRoot")), 0) != 0)
+        set_rule(l, SC_PATH_ROOT, reach);
+    else if (!includes.count &&
+             sc_has_authored_value(reader, owner.prim,
+                                   property(context, path, SC_STR(":membershipExpression"))))
+        sc_warn(reader->diagnostics, "unsupported-collection", sc_place_at(path),
+                "membership expressions are not evaluated, so the collection is empty");
+    for (uint32_t i = 0; i < includes.count; i++) {
+        sc_path member = (sc_path)includes.items[i].key;
+        if (!add_rules(l, member, depth + 1))
+            set_rule(l, member, reach);
+    }
+    for (uint32_t i = 0; i < excludes.count; i++)
+        set_rule(l, (sc_path)excludes.items[i].key, EXCLUDED);
+    return true;
+}
+
+bool sc_collection_load(sc_collections *collections, const sc_reader *reader, sc_path collection)
+{
+    const sc_map_value *known = sc_map_find(&collections->rules, sc_map_key(collection, 0));
+    if (known)
+        return known->number != EXCLUDED;
+    loading l = {collections, reader, collection};
+    bool exists = add_rules(&l, collection, 0);
+    set_rule(&l, 0, exists ? ITSELF : EXCLUDED);
+    return exists;
+}
+
+bool sc_collection_includes(const scrim_context *context, const sc_collections *collections,
+                            sc_path collection, sc_path prim)
+{
+    for (sc_path path = prim; path; path = sc_path_parent(context, path)) {
+        const sc_map_value *found = sc_map_find(&collections->rules, sc_map_key(collection, path));
+        if (found && (found->number != ITSELF || path == prim))
+            return found->number != EXCLUDED;
+    }
+    return false;
+}
+
+void sc_collections_release(scrim_context *context, sc_collections *collections)
+{
+    sc_map_release(context, &collections->rules);
+}
