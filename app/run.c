@@ -114,19 +114,33 @@ void app_add_count(sc_text *out, uint64_t count, const char *one, const char *ma
     sc_text_format(out, " %s", count == 1 ? one : many);
 }
 
+void app_add_place(sc_text *out, const char *file, uint32_t line)
+{
+    app_add_printable(out, file);
+    if (line)
+        sc_text_format(out, ":%u", line);
+}
+
+void app_add_diagnostic(sc_text *out, const scrim_diagnostic *diagnostic)
+{
+    app_add_place(out, diagnostic->file, diagnostic->line);
+    sc_text_add(out, *diagnostic->file ? SC_STR(": ") : SC_STR(""));
+    app_add_printable(out, diagnostic->path);
+    sc_text_add(out, *diagnostic->path ? SC_STR(": ") : SC_STR(""));
+    app_add_printable(out, diagnostic->message);
+}
+
 void app_report(app_run *run, const scrim_diagnostic *diagnostic)
 {
     if (++run->problems > MOST_PRINTED || (run->options.quiet && !run->options.strict))
         return;
     clear_progress(run);
     fputs("warning: ", stderr);
-    const char *place[] = {diagnostic->file, diagnostic->path};
-    for (size_t i = 0; i < SC_COUNT(place); i++) {
-        print_printable(place[i]);
-        fputs(*place[i] ? ": " : "", stderr);
-    }
-    print_printable(diagnostic->message);
-    fputc('\n', stderr);
+    sc_text line;
+    sc_text_init(&line, run->context);
+    app_add_diagnostic(&line, diagnostic);
+    fprintf(stderr, "%s\n", sc_text_str(&line).data);
+    sc_text_release(&line);
 }
 
 scrim_status app_check_strict(app_run *run)

@@ -41,6 +41,12 @@ scrim_status app_open_and_report(app_run *run);
  */
 void app_add_printable(sc_text *out, const char *text);
 
+/* Appends "FILE:LINE", or "FILE" if the line is 0. */
+void app_add_place(sc_text *out, const char *file, uint32_t line);
+
+/* Appends "FILE:LINE: PATH: MESSAGE", less the parts that are unknown. */
+void app_add_diagnostic(sc_text *out, const scrim_diagnostic *diagnostic);
+
 /* Appends a count with its noun, as "1 mesh" or "12,000 meshes". */
 void app_add_count(sc_text *out, uint64_t count, const char *one, const char *many);
 

@@ -64,6 +64,8 @@ typedef struct scrim_diagnostic {
     const char *file;    /**< The layer at fault, or "". */
     const char *path;    /**< The prim or property at fault, or "". */
     const char *message; /**< The cause, without the place. */
+    const char *mend;    /**< What to do about it, in one sentence, or "". */
+    uint32_t line;       /**< In `file`, from 1; 0 if it is not text or the line is unknown. */
 } scrim_diagnostic;
 
 typedef struct scrim_bytes {

@@ -20,8 +20,9 @@ static void add(sc_diagnostics *list, scrim_diagnostic item)
     if (list->items.count > MAX_DIAGNOSTICS || is_repeat(list, &item))
         return;
     if (list->items.count == MAX_DIAGNOSTICS)
-        item =
-            (scrim_diagnostic){SCRIM_SEVERITY_WARNING, "too-many", "", "", "further problems are not listed"};
+        item = (scrim_diagnostic){SCRIM_SEVERITY_WARNING, "too-many", "", "",
+                                  .message = "further problems are not listed"};
+    item.mend = sc_usual_mend(item.code);
     item.path = sc_arena_str(&list->arena, sc_str_from(item.path)).data;
     item.message = sc_arena_str(&list->arena, sc_str_from(item.message)).data;
     if (item.path && item.message)
@@ -40,7 +41,7 @@ void sc_vreport(sc_diagnostics *list, scrim_severity severity, const char *code,
     sc_path_write(&path, place.path);
     sc_text_vformat(&message, format, arguments);
     add(list, (scrim_diagnostic){severity, code, sc_token_text(context, place.file), sc_text_str(&path).data,
-                                 sc_text_str(&message).data});
+                                 .message = sc_text_str(&message).data});
     sc_text_release(&path);
     sc_text_release(&message);
 }
@@ -59,6 +60,12 @@ void sc_report(sc_diagnostics *list, const char *code, sc_place place, const cha
     va_start(arguments, format);
     sc_vreport(list, SCRIM_SEVERITY_ERROR, code, place, format, arguments);
     va_end(arguments);
+}
+
+sc_str sc_quoted(const char *message, char opener, char closer)
+{
+    const char *begin = strchr(message, opener), *end = begin ? strchr(begin + 1, closer) : NULL;
+    return end ? (sc_str){begin + 1, (size_t)(end - begin - 1)} : SC_STR("");
 }
 
 void sc_diagnostics_take(sc_diagnostics *list, sc_diagnostics *from)

@@ -24,7 +24,8 @@ typedef struct sc_place {
     sc_path path;
 } sc_place;
 
-/* A warning, and an error. `code` must be a string constant. A NULL list discards the report. */
+/* A warning, and an error. `code` must be a string constant, with a mend in mends.c. A message about an arc
+ * quotes it as @asset@ or <path>, which is how its line is found. A NULL list discards the report. */
 SC_PRINTF(4, 5) void sc_warn(sc_diagnostics *list, const char *code, sc_place place, const char *format, ...);
 SC_PRINTF(4, 5)
 void sc_report(sc_diagnostics *list, const char *code, sc_place place, const char *format, ...);
@@ -32,6 +33,12 @@ void sc_report(sc_diagnostics *list, const char *code, sc_place place, const cha
 SC_PRINTF(5, 0)
 void sc_vreport(sc_diagnostics *list, scrim_severity severity, const char *code, sc_place place,
                 const char *format, va_list arguments);
+
+/* The first thing that a message quotes between those signs; empty if there is none. */
+sc_str sc_quoted(const char *message, char opener, char closer);
+
+/* What usually mends that kind of problem; "" if nothing in the files can. */
+const char *sc_usual_mend(const char *code);
 
 /* Appends all of `from` and empties it: parallel or tentative work reports to a list of its own first. */
 void sc_diagnostics_take(sc_diagnostics *list, sc_diagnostics *from);

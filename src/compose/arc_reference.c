@@ -98,8 +98,10 @@ static void add_arc(sc_builder *builder, sc_node *node, sc_arc kind, const entry
     if (!enter_stack(builder, item, place, &arc))
         return;
     if (!target && !(arc.site.path = default_prim(context, arc.site.stack->root))) {
-        sc_report(diagnostics, "no-default-prim", place, "the %s names no prim, and %s has no defaultPrim",
-                  sc_arc_name(kind), sc_token_text(context, arc.site.stack->root->identifier));
+        sc_report(diagnostics, "no-default-prim", place,
+                  "the %s @%s@ names no prim, and %s has no defaultPrim", sc_arc_name(kind),
+                  sc_token_text(context, item->reference->asset),
+                  sc_token_text(context, arc.site.stack->root->identifier));
         if (!item->address)
             return;
         /* A marker, so that an edit which gives the layer a default prim finds this one. */

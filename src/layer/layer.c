@@ -30,6 +30,7 @@ void sc_layer_release(sc_layer *layer)
     if (layer->release_source)
         layer->release_source(layer->source);
     sc_map_release(layer->context, &layer->long_lists);
+    SC_VEC_FREE(layer->context, &layer->arc_lines);
     sc_arena_release(&layer->arena);
     sc_free(layer->context, layer, sizeof *layer);
 }

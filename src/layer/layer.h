@@ -7,6 +7,7 @@
 #define SC_LAYER_H
 
 #include "base/map.h"
+#include "base/vec.h"
 #include "layer/value.h"
 
 typedef struct scrim_layer sc_layer;
@@ -45,9 +46,19 @@ struct sc_spec {
     sc_members *members;    /* NULL while it has none */
     sc_token name;
     uint32_t field_count;
-    uint32_t present; /* SC_FIELD_BIT of each field that has one */
-    uint8_t type;     /* sc_spec_type */
+    uint32_t present;   /* SC_FIELD_BIT of each field that has one */
+    uint8_t type;       /* sc_spec_type */
+    unsigned line : 24; /* where text first names it, from 1; 0 if that is unknown or past SC_MAX_LINE */
 };
+
+enum { SC_MAX_LINE = (1 << 24) - 1 };
+
+/* Where text states a sublayer, reference, payload, inherit or specialize. */
+typedef struct sc_arc_line {
+    uint32_t owner_line, line;
+    sc_token asset;
+    sc_path prim;
+} sc_arc_line;
 
 #define SC_FIELD_BIT(name) ((name) < 32 ? UINT32_C(1) << ((name)&31) : 0)
 
@@ -65,7 +76,8 @@ struct scrim_layer {
     sc_token location;   /* what its asset paths are relative to: for "a.usdz", its root member */
     sc_spec root;
     sc_arena arena;
-    sc_map long_lists;           /* (spec, kind, name) to member, for lists too long to scan */
+    sc_map long_lists; /* (spec, kind, name) to member, for lists too long to scan */
+    SC_VEC(sc_arc_line) arc_lines;
     const sc_layer_store *store; /* NULL if no value is stored */
 
     /* Keeps the bytes that the layer borrows alive; called as the layer is freed. */

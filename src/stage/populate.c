@@ -279,6 +279,7 @@ scrim_status sc_stage_compose(sc_stage *stage, scrim_error *error)
     sc_prim *root = compose_root(&p);
     if (root)
         compose_descendants(&p, root);
+    sc_stage_locate(stage, &p.diagnostics);
     scrim_status status = sc_check(context, p.made.composer.mark, p.made.composer.status, error);
     if (status == SCRIM_OK)
         publish(&p, root);

@@ -70,6 +70,15 @@ const sc_value *sc_property_metadata(const sc_prim *prim, sc_token name, sc_toke
 /* The strongest authored spec of a property, or NULL. */
 const sc_spec *sc_property_spec(const sc_prim *prim, sc_token name);
 
+typedef struct sc_authored {
+    const sc_layer *layer;
+    const sc_spec *spec;
+} sc_authored;
+
+/* The same with its layer; for a property that is 0 or not authored, the spec that gives the prim its type.
+ */
+sc_authored sc_strongest_spec(const sc_prim *prim, sc_token property);
+
 /* The authored properties in dictionary order, then by `propertyOrder`. Keys are tokens. */
 sc_list sc_prim_properties(const sc_reader *reader, const sc_prim *prim);
 

@@ -73,6 +73,10 @@ struct scrim_stage {
 SCRIM_NODISCARD scrim_status sc_stage_compose(sc_stage *stage, scrim_error *error);
 void sc_composition_release(sc_composition *composition);
 
+/* Gives each diagnostic its line. One that names only a place on the stage gets the file of the strongest
+ * opinion there too. */
+void sc_stage_locate(const sc_stage *stage, sc_diagnostics *diagnostics);
+
 static inline const sc_prim *sc_prim_first_child(const sc_prim *prim)
 {
     return prim->prototype ? prim->prototype->first_child : prim->first_child;

@@ -25,6 +25,7 @@ static void read_prim_contents(sc_usda_reader *r, sc_spec *prim)
 
 static void read_prim(sc_usda_reader *r, sc_spec *parent, sc_specifier specifier)
 {
+    uint32_t line = sc_usda_line(r);
     sc_token type =
         sc_usda_at_string(r) ? 0 : sc_token_from(r->context, sc_usda_name(r, '.', "a prim's type or name"));
     const char *where = r->at;
@@ -36,7 +37,7 @@ static void read_prim(sc_usda_reader *r, sc_spec *parent, sc_specifier specifier
                      text.data);
     if (sc_spec_find(r->layer, parent, SC_CHILDREN, name))
         sc_usda_fail(r, where, "there is already a prim named \"%s\" here", text.data);
-    sc_spec *prim = r->status == SCRIM_OK ? sc_spec_add(r->layer, parent, SC_SPEC_PRIM, name) : NULL;
+    sc_spec *prim = r->status == SCRIM_OK ? sc_usda_add_spec(r, parent, SC_SPEC_PRIM, name, line) : NULL;
     if (!prim)
         return;
     sc_usda_set(r, prim, SC_T_specifier, sc_value_u32(SC_TYPE_SPECIFIER, specifier));
@@ -49,6 +50,7 @@ static void read_prim(sc_usda_reader *r, sc_spec *parent, sc_specifier specifier
 static sc_spec *read_variant_name(sc_usda_reader *r, sc_spec *parent, sc_spec_type type)
 {
     const char *where = r->at;
+    uint32_t line = sc_usda_line(r);
     sc_token name = sc_usda_token(r);
     sc_str text = sc_token_str(r->context, name);
     if (!sc_usda_is_variant_name(text)) {
@@ -58,7 +60,7 @@ static sc_spec *read_variant_name(sc_usda_reader *r, sc_spec *parent, sc_spec_ty
     }
     sc_spec *spec =
         sc_spec_find(r->layer, parent, type == SC_SPEC_VARIANT ? SC_CHILDREN : SC_VARIANT_SETS, name);
-    return spec ? spec : sc_spec_add(r->layer, parent, type, name);
+    return spec ? spec : sc_usda_add_spec(r, parent, type, name, line);
 }
 
 static void read_variant_set(sc_usda_reader *r, sc_spec *prim)
@@ -169,11 +171,13 @@ scrim_status sc_usda_read(sc_layer *layer, sc_str text, scrim_error *error)
     reader.borrowed = reader.text.data != converted.data;
     reader.at = reader.previous = reader.text.data;
     reader.end = reader.at + reader.text.size;
+    sc_usda_start_lines(&reader);
 
     scrim_status status;
     while (!try_reading(reader, &status)) {
         reader.deferring = false;
         layer->root = (sc_spec){.type = SC_SPEC_ROOT};
+        layer->arc_lines.count = 0;
         sc_map_release(context, &layer->long_lists);
     }
     sc_text_release(&converted);

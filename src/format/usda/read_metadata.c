@@ -54,12 +54,19 @@ static sc_path read_target(sc_usda_reader *r, bool prims_only)
 static void push_list_item(sc_usda_reader *r, sc_token field, sc_type type)
 {
     sc_usda_any_element item = {0};
-    if (type == SC_TYPE_REFERENCE_LIST_OP || type == SC_TYPE_PAYLOAD_LIST_OP)
+    if (type == SC_TYPE_REFERENCE_LIST_OP || type == SC_TYPE_PAYLOAD_LIST_OP) {
+        uint32_t line = sc_usda_line(r);
         item.reference = read_reference(r, type);
-    else if (type == SC_TYPE_PATH_LIST_OP)
-        item.path = read_target(r, field == SC_T_inheritPaths || field == SC_T_specializes);
-    else
+        sc_usda_note_arc(r, line, item.reference.asset, item.reference.prim);
+    } else if (field == SC_T_inheritPaths || field == SC_T_specializes) {
+        uint32_t line = sc_usda_line(r);
+        item.path = read_target(r, true);
+        sc_usda_note_arc(r, line, 0, item.path);
+    } else if (type == SC_TYPE_PATH_LIST_OP) {
+        item.path = read_target(r, false);
+    } else {
         sc_usda_element(r, type == SC_TYPE_INT64_LIST_OP ? SC_TYPE_INT64 : SC_TYPE_TOKEN, &item);
+    }
     sc_usda_push(r, &item, sc_list_op_item_size(type));
 }
 
@@ -163,8 +170,10 @@ static sc_value read_sublayers(sc_usda_reader *r)
     SC_VEC(sc_time_map) offsets = {0};
     sc_usda_expect(r, '[');
     for (size_t i = 0; sc_usda_next_item(r, ']', i); i++) {
+        uint32_t line = sc_usda_line(r);
         sc_str asset;
         sc_usda_element(r, SC_TYPE_ASSET, &asset);
+        sc_usda_note_arc(r, line, sc_token_from(r->context, asset), 0);
         sc_usda_push(r, &asset, sizeof asset);
         (void)SC_PUSH(r->context, &offsets, read_arc_options(r, NULL));
     }

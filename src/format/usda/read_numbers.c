@@ -239,6 +239,7 @@ static bool run_chunks(sc_usda_reader *r, size_t first)
 
 void sc_usda_settle(sc_usda_reader *r)
 {
+    sc_usda_count_lines(r, r->at);
     r->misjudged |= !run_chunks(r, 0);
     size_t done = (size_t)(r->at - r->text.data);
     if (r->status == SCRIM_OK && done - r->settled >= THREAD_BYTES) {
@@ -310,6 +311,7 @@ static const char *queue_chunks(sc_usda_reader *r, sc_type type, size_t *count)
             !SC_PUSH(r->context, &r->chunks, chunk))
             return NULL;
         *count += chunk.count;
+        sc_usda_count_lines(r, chunk.end);
         /* Reading the rest of a very long array twice costs less than holding it. */
         if (chunk.end - kept > BATCH_BYTES) {
             evict(r, kept, chunk.end);

@@ -5,6 +5,7 @@
 /* What comes before a property's name. */
 typedef struct declaration {
     sc_list_part part;
+    uint32_t line;
     bool custom, uniform;
     sc_token type_name; /* 0 for a relationship */
     sc_attribute_type type;
@@ -109,7 +110,8 @@ static declaration read_declaration(sc_usda_reader *r, sc_list_part part)
 {
     const char *where = r->at;
     bool set_apart = r->previous[-1] == ';' || r->previous[-1] == '{' || sc_usda_on_new_line(r);
-    declaration d = {.part = part, .custom = sc_usda_accept_word(r, "custom")};
+    declaration d = {.part = part, .line = sc_usda_line(r)};
+    d.custom = sc_usda_accept_word(r, "custom");
     int variability = sc_usda_accept_choice(r, SC_USDA_VARIABILITIES);
     bool relationship = sc_usda_accept_word(r, "rel");
     d.uniform = variability < 0 ? relationship : variability > 0;
@@ -131,7 +133,7 @@ static declaration read_declaration(sc_usda_reader *r, sc_list_part part)
 static sc_spec *add_property(sc_usda_reader *r, sc_spec *prim, sc_token name, const declaration *d)
 {
     sc_spec *property =
-        sc_spec_add(r->layer, prim, d->type_name ? SC_SPEC_ATTRIBUTE : SC_SPEC_RELATIONSHIP, name);
+        sc_usda_add_spec(r, prim, d->type_name ? SC_SPEC_ATTRIBUTE : SC_SPEC_RELATIONSHIP, name, d->line);
     if (!property)
         return NULL;
     if (d->type_name)

@@ -35,7 +35,10 @@ typedef struct sc_usda_reader {
     scrim_status status;
     unsigned mark;
     uint32_t depth;
-    size_t settled; /* how much of the text has been evicted and reported */
+    size_t settled;      /* how much of the text has been evicted and reported */
+    const char *counted; /* `line` is the line of this byte */
+    size_t line;
+    char line_break; /* LF, or CR if the first line ends in that alone */
 
     const sc_spec *prim; /* the prim or variant being read, or the root */
     sc_path anchor;      /* its path, once something relative has needed it */
@@ -106,6 +109,24 @@ sc_path sc_usda_absolute_path(sc_usda_reader *r);
 
 /* The enclosing prim's path, without variant selections. */
 sc_path sc_usda_anchor(sc_usda_reader *r);
+
+/* lines.c */
+
+/* Sets up the count of lines, once the text is known. */
+void sc_usda_start_lines(sc_usda_reader *r);
+
+/* Counts ahead, over text that holds no spec and is about to leave memory. */
+void sc_usda_count_lines(sc_usda_reader *r, const char *to);
+
+/* The cursor's line, or 0 past SC_MAX_LINE. */
+uint32_t sc_usda_line(sc_usda_reader *r);
+
+/* As sc_spec_add(), for a spec that is named on that line. */
+sc_spec *sc_usda_add_spec(sc_usda_reader *r, sc_spec *parent, sc_spec_type type, sc_token name,
+                          uint32_t line);
+
+/* Remembers the line of an arc of the enclosing prim, or of a sublayer. */
+void sc_usda_note_arc(sc_usda_reader *r, uint32_t line, sc_token asset, sc_path prim);
 
 /* collect.c: lists, nesting and fields. */
 
