@@ -9,3 +9,5 @@ add_executable(scrim_command main.c output.c cat.c explain.c extract.c info.c tr
 set_target_properties(scrim_command PROPERTIES OUTPUT_NAME scrim RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 target_link_libraries(scrim_command PRIVATE scrim_cli)
 scrim_strict(scrim_command)
+
+add_subdirectory(view)

@@ -44,13 +44,12 @@ static void print_overview(FILE *out)
 static int run_sibling(const char *name, const char *self, char **arguments)
 {
     char own[PATH_MAX], program[PATH_MAX + 32];
-    const char *slash = realpath("/proc/self/exe", own) || realpath(self, own) ? strrchr(own, '/') : NULL;
-    int folder = slash ? (int)(slash - own) + 1 : 0;
+    int folder = app_own_folder(self, own);
     snprintf(program, sizeof program, "%.*sscrim-%s", folder, own, name);
     arguments[0] = program;
-    if (slash)
+    if (folder)
         execv(program, arguments);
-    if (!slash || errno == ENOENT)
+    if (!folder || errno == ENOENT)
         execvp(program + folder, arguments);
     fprintf(stderr, "error: cannot run %s: %s\n`make %s` builds it.\n", program, strerror(errno), name);
     return EXIT_BAD_INPUT;

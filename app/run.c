@@ -151,6 +151,12 @@ scrim_status app_check_strict(app_run *run)
                    run->options.file, run->problems, run->problems == 1 ? "" : "s");
 }
 
+int app_own_folder(const char *self, char path[PATH_MAX])
+{
+    const char *slash = realpath("/proc/self/exe", path) || realpath(self, path) ? strrchr(path, '/') : NULL;
+    return slash ? (int)(slash - path) + 1 : 0;
+}
+
 scrim_status app_open_stage(app_run *run)
 {
     return scrim_stage_open(run->context, run->options.file, &run->options.stage, &run->stage, &run->error);

@@ -2,6 +2,7 @@
 #ifndef APP_RUN_H
 #define APP_RUN_H
 
+#include <limits.h>
 #include <stdio.h>
 
 #include "base/lock.h"
@@ -24,6 +25,10 @@ typedef struct app_run {
 /* Parses the arguments, runs `command`, reports its failure and returns the exit code. Interrupting the
  * process cancels the context, so that the command can clear up. */
 int app_main(const app_usage *usage, scrim_status (*command)(app_run *run), int argc, char **argv);
+
+/* Finds this program, which was started as `self`. Returns the length of its folder in `path`, with the last
+ * slash, or 0 if it is unknown. */
+int app_own_folder(const char *self, char path[PATH_MAX]);
 
 /* Opens `run->stage` as the options say. Its diagnostics are left for the caller to report. */
 scrim_status app_open_stage(app_run *run);
