@@ -38,7 +38,7 @@ view: build/view/page.js
 
 web: build/web/babylon-usd-importer.worker.js build/view/page.js
 	tools/need native wasm
-	$(call build,build/wasm,--toolchain cmake/wasm32.cmake -DSCRIM_APP=OFF)
+	$(call build,build/wasm,--no-warn-unused-cli --toolchain cmake/wasm32.cmake -DSCRIM_APP=OFF)
 	cp build/wasm/web/babylon-usd-importer.wasm build/web/
 
 $(NPM): package-lock.json

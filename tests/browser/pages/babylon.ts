@@ -16,8 +16,7 @@ globalThis.draw = async (job) => {
   const { bytes, options, heard } = await prepare(job);
   const scene = new Scene(new Engine(document.querySelector("canvas"), true));
   let diagnostics!: USDImportDiagnostics;
-  const container = await LoadAssetContainerAsync(bytes, scene, {
-    pluginExtension: ".usd",
+  const container = await LoadAssetContainerAsync(new File([bytes], job.root), scene, {
     pluginOptions: {
       usd: {
         ...options,
