@@ -3,6 +3,8 @@
 #include "asset/store.h"
 #include "base/error.h"
 
+enum { LONGEST_PATH = 2 * SC_OS_MAX_NAME }; /* a longer one names no file */
+
 /* How hard to look. Each step runs only if those before it found nothing. */
 typedef enum effort { AS_WRITTEN, FORWARD_SLASHES, LOOSE_SPELLING, NAME_ALONE, EFFORTS } effort;
 
@@ -229,7 +231,7 @@ sc_token sc_assets_resolve(sc_assets *assets, sc_token anchor, sc_str authored, 
 {
     scrim_context *context = assets->context;
     unsigned mark = sc_mark(context);
-    sc_token path = sc_token_from(context, authored);
+    sc_token path = authored.size <= LONGEST_PATH ? sc_token_from(context, authored) : 0;
     if (!path)
         return 0;
     answer result;
@@ -284,7 +286,7 @@ sc_token sc_assets_anchor(sc_assets *assets, sc_token anchor, sc_str authored)
 {
     scrim_context *context = assets->context;
     sc_str path = plain_path(context, authored);
-    if (!path.size || sc_address_scheme(path).size)
+    if (!path.size || authored.size > LONGEST_PATH || sc_address_scheme(path).size)
         return sc_token_from(context, authored);
     sc_address from = sc_address_split(context, anchor);
     sc_str inner = sc_address_take_inner(&path), folder = sc_address_folder(sc_token_str(context, from.path));

@@ -202,7 +202,8 @@ static bool add_members(builder *b, uint32_t parent_node, sc_member_kind kind)
         uint32_t node = find_member(b, parent, kind, name);
         sc_spec_type type = (sc_spec_type)b->tables.nodes[node].spec_type;
         if (!node)
-            sc_crate_spend(r, sizeof index + sc_token_str(r->context, name).size);
+            sc_crate_spend(r, sizeof index + sc_token_str(r->context, name).size +
+                                  sc_token_str(r->context, parent->name).size);
         else if (!fill_spec(b, sc_spec_add(b->layer, parent, type, name), node) ||
                  (type == SC_SPEC_VARIANT_SET && !add_members(b, node, SC_CHILDREN)))
             return false;
@@ -213,7 +214,8 @@ static bool add_members(builder *b, uint32_t parent_node, sc_member_kind kind)
 static bool add_specs(builder *b, unsigned mark)
 {
     const sc_crate_tables *tables = &b->tables;
-    sc_arena *scratch = &b->tables.arena;
+    sc_arena *scratch = &b->tables.scratch;
+    sc_arena_reset(scratch);
     b->values = sc_arena_zeroed(scratch, tables->field_count, sizeof(sc_value *));
     b->set_numbers = sc_arena_zeroed(scratch, tables->set_size, sizeof(uint32_t));
     b->specs = sc_arena_zeroed(scratch, tables->node_count, sizeof(sc_spec *));
@@ -246,7 +248,7 @@ scrim_status sc_usdc_read(sc_layer *layer, scrim_bytes bytes, scrim_error *error
     layer->store = &file->store;
 
     builder b = {.reader = sc_crate_reader_of(file, &layer->arena, error),
-                 .tables = {.arena = SC_ARENA(context)},
+                 .tables = {.arena = SC_ARENA(context), .scratch = SC_ARENA(context)},
                  .layer = layer};
     b.reader.tables = &b.tables;
     sc_crate_read_tables(&b.reader, file);
@@ -256,5 +258,6 @@ scrim_status sc_usdc_read(sc_layer *layer, scrim_bytes bytes, scrim_error *error
     SC_VEC_FREE(context, &b.siblings);
     sc_map_release(context, &b.tables.shared);
     sc_arena_release(&b.tables.arena);
+    sc_arena_release(&b.tables.scratch);
     return sc_check(context, mark, b.reader.status, error);
 }

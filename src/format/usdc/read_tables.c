@@ -47,7 +47,7 @@ static sc_path append_element(scrim_context *context, sc_path parent, const sc_c
 /* The recursion is as deep as the tree, which link_nodes() has bounded. */
 static sc_path path_of(sc_crate_reader *r, sc_crate_node *node)
 {
-    if (!node->path && r->status == SCRIM_OK) {
+    if (!node->path && sc_crate_spend(r, sc_token_str(r->context, node->element).size / 8)) {
         node->path = append_element(r->context, path_of(r, &r->tables->nodes[node->parent]), node);
         if (!node->path)
             sc_crate_fail(r, "\"%s\" cannot be part of a path", sc_token_text(r->context, node->element));
@@ -73,23 +73,15 @@ static uint32_t *read_column(sc_crate_reader *r, uint64_t count)
     return sc_crate_integers(r, count, 4, 4);
 }
 
-/* Room in the layer, for a table that stored values need. */
-static sc_token *lasting_tokens(sc_crate_reader *r, sc_arena *arena, size_t count)
-{
-    sc_arena *scratch = r->arena;
-    r->arena = arena;
-    sc_token *tokens = sc_crate_alloc(r, count, sizeof *tokens);
-    r->arena = scratch;
-    return tokens;
-}
-
 static void read_tokens(sc_crate_reader *r, sc_crate *file, sc_arena *lasting)
 {
     uint64_t count = sc_crate_number(r, 8), size = sc_crate_number(r, 8);
+    r->arena = &r->tables->scratch;
     const char *text = is_compressed(r) ? sc_crate_expand(r, size) : sc_crate_take(r, size);
     if (count > size || count >= SC_NONE)
         sc_crate_fail(r, "there are more tokens than their text can hold");
-    sc_token *tokens = lasting_tokens(r, lasting, (size_t)count);
+    r->arena = lasting;
+    sc_token *tokens = sc_crate_alloc(r, (size_t)count, sizeof *tokens);
     if (!text || !tokens)
         return;
     file->tokens = tokens;
@@ -107,7 +99,8 @@ static void read_tokens(sc_crate_reader *r, sc_crate *file, sc_arena *lasting)
 static void read_strings(sc_crate_reader *r, sc_crate *file, sc_arena *lasting)
 {
     uint32_t count = sc_crate_count(r, 4);
-    sc_token *strings = lasting_tokens(r, lasting, count);
+    r->arena = lasting;
+    sc_token *strings = sc_crate_alloc(r, count, sizeof *strings);
     for (uint32_t i = 0; strings && i < count; i++)
         strings[i] = sc_crate_token(r, sc_crate_number(r, 4));
     file->strings = strings;
@@ -223,6 +216,7 @@ static void read_paths(sc_crate_reader *r, sc_crate_tables *tables)
 {
     uint64_t slots = sc_crate_number(r, 8);
     path_columns tree;
+    r->arena = &tables->scratch;
     if (is_compressed(r)) {
         uint64_t count = sc_crate_number(r, 8);
         tree.count = (uint32_t)count;
@@ -236,6 +230,7 @@ static void read_paths(sc_crate_reader *r, sc_crate_tables *tables)
     /* A file that was saved over may have slots that are no longer used, but not more than it has bytes. */
     if (!tree.count || slots >= SC_NONE || slots > (uint64_t)tree.count + r->file->size)
         sc_crate_fail(r, "the count of paths is wrong");
+    r->arena = &tables->arena;
     tables->path_nodes = sc_crate_alloc(r, (size_t)slots, sizeof *tables->path_nodes);
     tables->nodes = sc_crate_alloc(r, tree.count, sizeof *tables->nodes);
     if (r->status != SCRIM_OK)
@@ -265,6 +260,7 @@ static void place_spec(sc_crate_reader *r, sc_crate_tables *tables, uint32_t pat
 
 static void read_specs(sc_crate_reader *r, sc_crate_tables *tables)
 {
+    r->arena = &tables->scratch;
     if (is_compressed(r)) {
         uint64_t count = sc_crate_number(r, 8);
         const uint32_t *paths = read_column(r, count);
@@ -283,9 +279,11 @@ static void read_specs(sc_crate_reader *r, sc_crate_tables *tables)
     }
 }
 
-/* Confines the cursor to the named section. */
+/* Confines the cursor to the named section, and makes what is read next part of the tables. */
 static bool enter_section(sc_crate_reader *r, uint64_t contents, const char *name)
 {
+    sc_arena_reset(&r->tables->scratch);
+    r->arena = &r->tables->arena;
     r->end = r->file->size;
     sc_crate_seek(r, contents);
     for (uint32_t left = sc_crate_count(r, TOC_ENTRY_SIZE); left; left--) {
@@ -323,7 +321,6 @@ static uint64_t read_header(sc_crate_reader *r, sc_crate *file)
 void sc_crate_read_tables(sc_crate_reader *r, sc_crate *file)
 {
     sc_arena *lasting = r->arena;
-    r->arena = &r->tables->arena;
     uint64_t contents = read_header(r, file);
     if (enter_section(r, contents, "TOKENS"))
         read_tokens(r, file, lasting);

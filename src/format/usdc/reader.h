@@ -33,6 +33,7 @@ typedef struct sc_crate_node {
 /* The structural sections, checked against each other. They last only while the file is being opened. */
 typedef struct sc_crate_tables {
     sc_arena arena;
+    sc_arena scratch; /* reset between steps, as fresh pages are most of what opening costs */
     uint32_t field_count, set_size, path_count, node_count;
     const uint32_t *field_names; /* token indices */
     const sc_rep *field_reps;
