@@ -122,13 +122,14 @@ scrim_status sc_assets_create(scrim_context *context, const scrim_asset_options 
     unsigned mark = sc_mark(context);
     scrim_asset_options given;
     sc_copy_options(&given, sizeof given, options);
-    scrim_status status = SCRIM_ERROR_MEMORY;
+    *assets = NULL;
+    *identifier = 0;
     sc_assets *made = sc_alloc_zeroed(context, sizeof *made);
-    if (made) {
-        made->context = context;
-        made->arena = SC_ARENA(context);
-        status = sc_check(context, mark, configure(made, &given, root, error), error);
-    }
+    if (!made)
+        return sc_check(context, mark, SCRIM_ERROR_MEMORY, error);
+    made->context = context;
+    made->arena = SC_ARENA(context);
+    scrim_status status = sc_check(context, mark, configure(made, &given, root, error), error);
     if (status == SCRIM_OK)
         status = sc_assets_identify(made, root, &made->root, error);
     if (status == SCRIM_OK) {
@@ -137,11 +138,13 @@ scrim_status sc_assets_create(scrim_context *context, const scrim_asset_options 
         made->search_paths.data[0] = sc_token_from(context, sc_address_folder(path));
     }
     status = sc_check(context, mark, status, error);
-    *identifier = status == SCRIM_OK ? made->root : 0;
-    *assets = status == SCRIM_OK ? made : NULL;
-    if (status != SCRIM_OK)
+    if (status != SCRIM_OK) {
         sc_assets_release(made);
-    return status;
+        return status;
+    }
+    *assets = made;
+    *identifier = made->root;
+    return SCRIM_OK;
 }
 
 void sc_assets_release(sc_assets *assets)

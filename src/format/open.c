@@ -188,18 +188,20 @@ scrim_status sc_layer_open(scrim_context *context, sc_assets *assets, sc_token i
                            scrim_error *error)
 {
     unsigned mark = sc_mark(context);
-    SC_TRY(open_layer(context, assets, identifier, layer, error));
+    scrim_status status = open_layer(context, assets, identifier, layer, error);
+    if (!*layer || (*layer)->location == identifier)
+        return status;
     election e = {.assets = assets};
-    if ((*layer)->location != identifier)
-        e.candidates = sc_assets_root_candidates(assets, (*layer)->location, &e.count);
+    e.candidates = sc_assets_root_candidates(assets, (*layer)->location, &e.count);
     size_t root = elect_root(context, e);
-    scrim_status status = sc_check(context, mark, SCRIM_OK, error);
+    status = sc_check(context, mark, SCRIM_OK, error);
     if (status == SCRIM_OK && root == 0)
         return SCRIM_OK;
     sc_layer_release(*layer);
     *layer = NULL;
     SC_TRY(status);
-    SC_TRY(open_layer(context, assets, e.candidates[root], layer, error));
-    (*layer)->identifier = identifier;
-    return SCRIM_OK;
+    status = open_layer(context, assets, e.candidates[root], layer, error);
+    if (*layer)
+        (*layer)->identifier = identifier;
+    return status;
 }
