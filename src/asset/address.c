@@ -180,15 +180,15 @@ sc_token sc_address_unescape(scrim_context *context, sc_str member)
     return sc_text_finish_token(&out);
 }
 
-sc_address sc_address_split(scrim_context *context, sc_token identifier)
+sc_address_parts sc_address_split(scrim_context *context, sc_token identifier)
 {
     sc_str text = sc_token_str(context, identifier);
     size_t end = closing_start(text), begin = end < text.size ? end : 0;
     while (begin && !is_bracket(text, begin - 1, '['))
         begin--;
     if (begin < 2)
-        return (sc_address){0, identifier};
-    return (sc_address){
+        return (sc_address_parts){0, identifier};
+    return (sc_address_parts){
         sc_token_join(context, sc_str_slice(text, 0, begin - 1), sc_str_slice(text, end + 1, text.size)),
         sc_address_unescape(context, sc_str_slice(text, begin, end))};
 }

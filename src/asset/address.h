@@ -44,13 +44,13 @@ sc_token sc_address_forward(scrim_context *context, sc_str path);
 sc_token sc_address_from_uri(scrim_context *context, sc_str uri);
 
 /* A file, or a member of a package that may itself be a member. */
-typedef struct sc_address {
+typedef struct sc_address_parts {
     sc_token package; /* an identifier; 0 outside any package */
     sc_token path;
-} sc_address;
+} sc_address_parts;
 
 /* "a[b[c]]" is the member "c" of "a[b]". A backslash goes before each bracket in a member's own name. */
-sc_address sc_address_split(scrim_context *context, sc_token identifier);
+sc_address_parts sc_address_split(scrim_context *context, sc_token identifier);
 sc_token sc_address_member(scrim_context *context, sc_token package, sc_str member);
 
 /* Cuts "a[b[c]]" to "a" and returns "b[c]". Empty if it names no member. */

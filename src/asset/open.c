@@ -117,7 +117,7 @@ scrim_status sc_assets_package(sc_assets *assets, sc_token identifier, sc_packag
     if ((*package = known_package(assets, identifier)))
         return SCRIM_OK;
     SC_TRY(check_nesting(assets->context, identifier, error));
-    sc_address address = sc_address_split(assets->context, identifier);
+    sc_address_parts address = sc_address_split(assets->context, identifier);
     sc_package *outer;
     sc_blob *blob = NULL;
     if (address.package) {
@@ -131,7 +131,7 @@ scrim_status sc_assets_package(sc_assets *assets, sc_token identifier, sc_packag
 
 static scrim_status open_any(sc_assets *assets, sc_token identifier, sc_blob **blob, scrim_error *error)
 {
-    sc_address address = sc_address_split(assets->context, identifier);
+    sc_address_parts address = sc_address_split(assets->context, identifier);
     if (!address.package)
         return open_file(assets, identifier, blob, error);
     sc_package *package;
@@ -206,7 +206,7 @@ scrim_status sc_assets_open_layer(sc_assets *assets, sc_token identifier, sc_blo
 
 const sc_token *sc_assets_root_candidates(sc_assets *assets, sc_token location, size_t *count)
 {
-    sc_address address = sc_address_split(assets->context, location);
+    sc_address_parts address = sc_address_split(assets->context, location);
     sc_lock_acquire(&assets->lock);
     const sc_package *package = known_package(assets, address.package);
     sc_lock_release(&assets->lock);

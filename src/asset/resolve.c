@@ -13,7 +13,7 @@ typedef enum refusal { ALLOWED, LEAVES_ROOT_FOLDER, LEAVES_PACKAGE, LEAVES_SCHEM
 typedef struct search {
     sc_assets *assets;
     scrim_context *context;
-    sc_address anchor;
+    sc_address_parts anchor;
     effort effort;
     refusal refusal;
     scrim_error *error; /* hears why a package could not be opened */
@@ -288,7 +288,7 @@ sc_token sc_assets_anchor(sc_assets *assets, sc_token anchor, sc_str authored)
     sc_str path = plain_path(context, authored);
     if (!path.size || authored.size > LONGEST_PATH || sc_address_scheme(path).size)
         return sc_token_from(context, authored);
-    sc_address from = sc_address_split(context, anchor);
+    sc_address_parts from = sc_address_split(context, anchor);
     sc_str inner = sc_address_take_inner(&path), folder = sc_address_folder(sc_token_str(context, from.path));
     sc_token name = from.package && !sc_address_is_absolute(path)
                         ? sc_address_member(context, from.package,

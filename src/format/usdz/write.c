@@ -72,9 +72,9 @@ static sc_token claim(packager *p, sc_catalog *taken, sc_str folder, sc_str name
     return path;
 }
 
-static sc_address folder_of(const packager *p, sc_token identifier)
+static sc_address_parts folder_of(const packager *p, sc_token identifier)
 {
-    sc_address address = sc_address_split(p->context, sc_assets_absolute(p->from.assets, identifier));
+    sc_address_parts address = sc_address_split(p->context, sc_assets_absolute(p->from.assets, identifier));
     address.path = sc_token_from(p->context, sc_address_folder(text_of(p, address.path)));
     return address;
 }
@@ -82,7 +82,7 @@ static sc_address folder_of(const packager *p, sc_token identifier)
 /* Folders under the root layer's keep their place. Any other goes under "external". */
 static sc_str target_folder(packager *p, sc_token identifier)
 {
-    sc_address from = folder_of(p, identifier), home = folder_of(p, p->members.data[0].source);
+    sc_address_parts from = folder_of(p, identifier), home = folder_of(p, p->members.data[0].source);
     if (from.package == home.package && from.path == home.path)
         return SC_STR("");
     sc_map_value *entry = sc_map_insert(p->context, &p->folders, sc_map_key(from.package, from.path));
