@@ -5,6 +5,7 @@
 #include "run.h"
 
 scrim_status app_cat(app_run *run);
+scrim_status app_check(app_run *run);
 scrim_status app_explain(app_run *run);
 scrim_status app_extract(app_run *run);
 scrim_status app_info(app_run *run);

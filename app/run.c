@@ -121,6 +121,14 @@ void app_add_place(sc_text *out, const char *file, uint32_t line)
         sc_text_format(out, ":%u", line);
 }
 
+void app_json_line(sc_json *json, uint32_t line)
+{
+    if (line)
+        sc_json_uint(sc_json_key(json, "line"), line);
+    else
+        sc_json_null(sc_json_key(json, "line"));
+}
+
 void app_add_diagnostic(sc_text *out, const scrim_diagnostic *diagnostic)
 {
     app_add_place(out, diagnostic->file, diagnostic->line);
@@ -213,9 +221,9 @@ int app_main(const app_usage *usage, scrim_status (*command)(app_run *run), int 
             print_printable(run.error.message);
             fputs(status == SCRIM_ERROR_LIMIT ? "; --limit changes it\n" : "\n", stderr);
         }
-        code = status == SCRIM_OK               ? EXIT_SUCCESS
-               : status == SCRIM_ERROR_ARGUMENT ? EXIT_BAD_USAGE
-                                                : EXIT_BAD_INPUT;
+        code = status == SCRIM_OK && !run.found_fault ? EXIT_SUCCESS
+               : status == SCRIM_ERROR_ARGUMENT       ? EXIT_BAD_USAGE
+                                                      : EXIT_BAD_INPUT;
     }
     app_options_release(&run.options);
     if (received) {

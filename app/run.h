@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdio.h>
 
+#include "base/json.h"
 #include "base/lock.h"
 #include "base/text.h"
 #include "options.h"
@@ -15,6 +16,7 @@ typedef struct app_run {
     scrim_stage *stage; /* once opened */
     scrim_error error;  /* why the command failed */
     size_t problems;    /* diagnostics seen so far */
+    bool found_fault;   /* the command did its work, but the exit code must say that the input is bad */
     sc_text out;        /* standard output */
 
     sc_lock progress_lock;
@@ -48,6 +50,9 @@ void app_add_printable(sc_text *out, const char *text);
 
 /* Appends "FILE:LINE", or "FILE" if the line is 0. */
 void app_add_place(sc_text *out, const char *file, uint32_t line);
+
+/* Adds the member `line`, which is null for 0. */
+void app_json_line(sc_json *json, uint32_t line);
 
 /* Appends "FILE:LINE: PATH: MESSAGE", less the parts that are unknown. */
 void app_add_diagnostic(sc_text *out, const scrim_diagnostic *diagnostic);

@@ -19,6 +19,7 @@ static void keep_notes(scrim_extraction *extraction, const scrim_stage *stage, s
     const scrim_diagnostic *item;
     for (size_t i = 0; (item = scrim_stage_diagnostic(stage, i)); i++)
         keep_diagnostic(extraction, *item);
+    sc_stage_locate(stage, notes->diagnostics);
     for (size_t i = 0; i < notes->diagnostics->items.count; i++)
         keep_diagnostic(extraction, notes->diagnostics->items.data[i]);
 

@@ -35,6 +35,11 @@ sc_token sc_assets_resolve(sc_assets *assets, sc_token anchor, sc_str authored, 
  * list-edits references. It touches no file. */
 sc_token sc_assets_anchor(sc_assets *assets, sc_token anchor, sc_str authored);
 
+/* Calls `visit` with the name of each entry in the folder where `authored` would be, while it returns true.
+ * It must not use `assets`. */
+void sc_assets_list_beside(sc_assets *assets, sc_token anchor, sc_str authored,
+                           bool (*visit)(void *user, sc_token name), void *user);
+
 /* An identifier that does not depend on the working directory. In a tree in memory it is unchanged. */
 sc_token sc_assets_absolute(const sc_assets *assets, sc_token identifier);
 

@@ -74,6 +74,13 @@ sc_token sc_disk_find_loosely(sc_assets *assets, sc_token identifier)
     return found ? sc_assets_name(assets, SC_STR(""), sc_token_str(context, found)) : 0;
 }
 
+const sc_catalog *sc_disk_list_beside(sc_assets *assets, sc_token identifier)
+{
+    sc_str path = sc_token_str(assets->context, sc_assets_absolute(assets, identifier));
+    const listing *folder = find_folder(assets, sc_address_folder(path), 0);
+    return folder ? &folder->names : NULL;
+}
+
 static bool survey_entry(void *user, const char *name, bool is_folder)
 {
     lister *l = user;

@@ -65,6 +65,9 @@ SCRIM_NODISCARD scrim_status sc_assets_package(sc_assets *assets, sc_token ident
 /* The identifier that differs from this one only in case and normal form, or 0. */
 sc_token sc_disk_find_loosely(sc_assets *assets, sc_token identifier);
 
+/* The names in the folder that would hold `identifier`; NULL on failure. */
+const sc_catalog *sc_disk_list_beside(sc_assets *assets, sc_token identifier);
+
 /* Fills `files` with those under the search paths, as far as a bounded walk reaches. */
 void sc_disk_survey(sc_assets *assets);
 

@@ -15,7 +15,7 @@ static bool is_repeat(sc_diagnostics *list, const scrim_diagnostic *item)
     return !seen || seen->number++;
 }
 
-static void add(sc_diagnostics *list, scrim_diagnostic item)
+void sc_diagnostics_add(sc_diagnostics *list, scrim_diagnostic item)
 {
     if (list->items.count > MAX_DIAGNOSTICS || is_repeat(list, &item))
         return;
@@ -40,8 +40,9 @@ void sc_vreport(sc_diagnostics *list, scrim_severity severity, const char *code,
     sc_text_init(&message, context);
     sc_path_write(&path, place.path);
     sc_text_vformat(&message, format, arguments);
-    add(list, (scrim_diagnostic){severity, code, sc_token_text(context, place.file), sc_text_str(&path).data,
-                                 .message = sc_text_str(&message).data});
+    sc_diagnostics_add(list,
+                       (scrim_diagnostic){severity, code, sc_token_text(context, place.file),
+                                          sc_text_str(&path).data, .message = sc_text_str(&message).data});
     sc_text_release(&path);
     sc_text_release(&message);
 }
@@ -71,7 +72,7 @@ sc_str sc_quoted(const char *message, char opener, char closer)
 void sc_diagnostics_take(sc_diagnostics *list, sc_diagnostics *from)
 {
     for (size_t i = 0; list && i < from->items.count; i++)
-        add(list, from->items.data[i]);
+        sc_diagnostics_add(list, from->items.data[i]);
     sc_diagnostics_release(from);
 }
 

@@ -34,6 +34,9 @@ SC_PRINTF(5, 0)
 void sc_vreport(sc_diagnostics *list, scrim_severity severity, const char *code, sc_place place,
                 const char *format, va_list arguments);
 
+/* Copies the path and message; the other strings must last. */
+void sc_diagnostics_add(sc_diagnostics *list, scrim_diagnostic item);
+
 /* The first thing that a message quotes between those signs; empty if there is none. */
 sc_str sc_quoted(const char *message, char opener, char closer);
 

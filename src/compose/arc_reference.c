@@ -180,7 +180,7 @@ void sc_check_arc_targets(sc_builder *builder)
         const sc_site *site = &check->node->site;
         if (!target_exists(builder, check->node))
             sc_report(builder->composer->diagnostics, "missing-prim", check->place,
-                      "the %s names <%s>, which is not in %s", sc_arc_name((sc_arc)site->arc),
+                      "the %s names <%s>, which is not in @%s@", sc_arc_name((sc_arc)site->arc),
                       sc_path_text(builder->context, sc_node_arc_target(builder->context, check->node)),
                       sc_token_text(builder->context, site->stack->root->identifier));
     }

@@ -115,7 +115,9 @@ static bool read_op(const sc_reader *reader, sc_prim_at at, op step, sc_matrix *
     } else {
         return true;
     }
-    sc_warn(reader->diagnostics, "bad-transform", sc_place_at(at.path), "%.*s %s, so it is ignored",
+    sc_path culprit = sc_path_property(reader->stage->context, at.path,
+                                       sc_property_spec(at.prim, name) ? name : SC_T_xformOpOrder);
+    sc_warn(reader->diagnostics, "bad-transform", sc_place_at(culprit), "%.*s %s, so it is ignored",
             SC_STR_ARGS(step.name), fault);
     return false;
 }

@@ -93,13 +93,25 @@ sc_authored sc_strongest_spec(const sc_prim *prim, sc_token property)
     return opinion ? (sc_authored){sc_opinion_layer(index, opinion), opinion->spec} : (sc_authored){0};
 }
 
+/* The path is one in the layer, or else one on the stage that the layer has an opinion of. */
+static const sc_spec *spec_for(const locator *l, const sc_layer *layer, sc_path path)
+{
+    const sc_spec *spec = sc_layer_find(layer, path);
+    const sc_prim *prim = !spec && path && l->stage->root ? sc_stage_find(l->stage, path).prim : NULL;
+    for (uint32_t i = 0; prim && !spec && i < prim->index.count; i++)
+        if (sc_opinion_layer(&prim->index, &prim->index.opinions[i]) == layer)
+            spec = prim->index.opinions[i].spec;
+    return spec;
+}
+
 static void locate(locator *l, scrim_diagnostic *item)
 {
     scrim_context *context = l->stage->context;
     sc_path path = sc_path_parse(context, sc_str_from(item->path));
     if (*item->file) {
         const sc_layer *layer = layer_named(l, item->file);
-        item->line = layer ? line_in(l, layer, sc_layer_find(layer, path), item) : 0;
+        if (layer && !item->line)
+            item->line = line_in(l, layer, spec_for(l, layer, path), item);
         return;
     }
     sc_path owner = sc_path_prim(context, path);

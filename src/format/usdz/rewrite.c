@@ -29,6 +29,7 @@ static void *unshare(rewriter *r, sc_value *value, size_t count, size_t size)
 static sc_token map_path(rewriter *r, sc_asset_use use)
 {
     use.spec = r->spec;
+    use.field = r->field;
     return use.path.size ? r->map(r->user, &use) : 0;
 }
 
@@ -52,8 +53,9 @@ static void rewrite_arcs(rewriter *r, sc_value *value)
             return;
         op->items[part] = arcs;
         for (uint32_t i = 0; i < op->counts[part]; i++) {
-            sc_token mapped =
-                map_path(r, (sc_asset_use){.path = sc_token_str(r->context, arcs[i].asset), .is_arc = true});
+            sc_token mapped = map_path(r, (sc_asset_use){.path = sc_token_str(r->context, arcs[i].asset),
+                                                         .is_deleted = part == SC_LIST_DELETED,
+                                                         .is_arc = true});
             if (mapped)
                 arcs[i].asset = mapped;
             rewrite_value(r, &arcs[i].custom_data);

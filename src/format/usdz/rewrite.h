@@ -7,6 +7,8 @@
 typedef struct sc_asset_use {
     sc_str path; /* never empty */
     const sc_spec *spec;
+    sc_token field;
+    bool is_deleted;          /* an arc that a list op takes away */
     bool is_arc;              /* a sublayer, reference or payload */
     bool is_label;            /* the identifier in assetInfo, which names a file but does not need it */
     const sc_value *clip_set; /* the dictionary that `path` is the template of, or NULL */

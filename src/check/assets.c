@@ -1,0 +1,267 @@
+/* The files that a stage names. One that the composed stage uses is an error if it is missing or damaged. One
+ * that only an unselected variant, an overridden opinion or metadata names is a warning. */
+#include "asset/address.h"
+#include "base/error.h"
+#include "check/checker.h"
+#include "format/format.h"
+#include "format/usdz/rewrite.h"
+#include "image/image.h"
+
+enum { FIRST_TILE = 1001, LAST_TILE = 1100 };
+
+typedef struct mention {
+    sc_blame blame;
+    sc_str path;
+    bool in_use, is_layer;
+} mention;
+
+static bool has_extension(sc_str path, const char *extensions)
+{
+    sc_str name = sc_address_name(path);
+    sc_str own = sc_str_slice(name, sc_address_stem(name).size, name.size);
+    char wanted[8] = {0};
+    if (!own.size || own.size > sizeof wanted - 2)
+        return false;
+    for (size_t i = 0; i < own.size; i++)
+        wanted[i] = (char)(own.data[i] | 0x20);
+    wanted[own.size] = ' ';
+    return strstr(extensions, wanted);
+}
+
+#define IMAGE_EXTENSIONS ".png .jpg .jpeg .bmp .webp .gif .hdr .exr .tif .tiff .avif "
+
+/* Images that browsers decode are looked through; of any other file, only what it starts with. */
+static scrim_status inspect(const sc_checker *c, scrim_bytes bytes, sc_str path, scrim_error *cause)
+{
+    sc_image_format format = sc_image_sniff(bytes);
+    if (format >= SC_IMAGE_PNG && format <= SC_IMAGE_WEBP)
+        return sc_image_check(c->context, bytes, &(sc_image_info){0}, cause);
+    bool is_image = has_extension(path, IMAGE_EXTENSIONS);
+    if (format == SC_IMAGE_LFS_POINTER || (format == SC_IMAGE_HTML && is_image))
+        return sc_fail(cause, SCRIM_ERROR_FORMAT, "it is %s", sc_image_format_name(format));
+    if (format == SC_IMAGE_UNKNOWN && is_image)
+        return sc_fail(cause, SCRIM_ERROR_FORMAT, bytes.size ? "it is not an image" : "it is empty");
+    return SCRIM_OK;
+}
+
+/* What is wrong with a file, as a token; 0 if nothing is. Each file is read once. */
+static sc_token damage_of(sc_checker *c, sc_token file, sc_str path)
+{
+    uint64_t *known = sc_checker_recall(c, SC_TOPIC_FILE, file);
+    if (known && !*known) {
+        scrim_error cause;
+        sc_blob *blob = NULL;
+        scrim_status status = sc_assets_open(c->stage->assets, file, &blob, &cause);
+        if (status == SCRIM_OK)
+            status = inspect(c, sc_blob_bytes(blob), path, &cause);
+        sc_blob_release(blob);
+        *known =
+            sc_map_key(1, status == SCRIM_OK ? 0 : sc_token_from(c->context, sc_str_from(cause.message)));
+    }
+    return known ? (sc_token)*known : 0;
+}
+
+static scrim_severity severity_of(const mention *m)
+{
+    return m->in_use ? SCRIM_SEVERITY_ERROR : SCRIM_SEVERITY_WARNING;
+}
+
+static const char *aside(const mention *m)
+{
+    return m->in_use ? "" : " (the composed stage does not use it)";
+}
+
+static sc_token resolve(sc_checker *c, const mention *m, sc_str path)
+{
+    sc_diagnostics repairs = SC_DIAGNOSTICS(c->context);
+    sc_token file = sc_assets_resolve(c->stage->assets, m->blame.layer->location, path, &repairs);
+    for (size_t i = 0; i < repairs.items.count; i++) {
+        const scrim_diagnostic *item = &repairs.items.data[i];
+        sc_checker_report(c, (sc_fault){item->code, item->severity, item->mend}, m->blame, "%s",
+                          item->message);
+    }
+    sc_diagnostics_release(&repairs);
+    return file;
+}
+
+/* Returns whether the file exists. */
+static bool check_file(sc_checker *c, const mention *m, sc_str path)
+{
+    sc_token file = resolve(c, m, path);
+    if (file && m->is_layer) {
+        if (!sc_map_find(&c->stage->layers.entries, file) && sc_checker_is_new(c, SC_TOPIC_LAYER, file))
+            (void)SC_PUSH(c->context, &c->more_layers, (sc_pending_layer){file, m->in_use});
+        return true;
+    }
+    sc_token damage = file ? damage_of(c, file, path) : 0;
+    if (damage) {
+        bool is_pointer = strstr(sc_checker_text(c, damage), "LFS");
+        sc_fault fault = {has_extension(path, IMAGE_EXTENSIONS) ? "bad-image" : "bad-asset", severity_of(m),
+                          is_pointer ? "Run `git lfs pull` to fetch the file."
+                                     : "Save or download the file again."};
+        sc_checker_report(c, fault, m->blame, "@%.*s@ cannot be used: %s%s", SC_STR_ARGS(path),
+                          sc_checker_text(c, damage), aside(m));
+    }
+    return file;
+}
+
+static bool check_tiles(sc_checker *c, const mention *m, const char *pattern)
+{
+    bool any = false;
+    for (int tile = FIRST_TILE; tile <= LAST_TILE; tile++) {
+        sc_text path;
+        sc_text_init(&path, c->context);
+        sc_text_format(&path, "%.*s%d%s", (int)(pattern - m->path.data), m->path.data, tile,
+                       pattern + strlen("<UDIM>"));
+        any |= check_file(c, m, sc_text_str(&path));
+        sc_text_release(&path);
+    }
+    return any;
+}
+
+/* A renderer finds MDL modules along its own search path, and a server may have what a URL names. */
+static void report_missing(sc_checker *c, const mention *m, bool tiled)
+{
+    sc_fault fault = {"missing-asset", severity_of(m), NULL};
+    if (sc_address_scheme(m->path).size)
+        fault = SC_WARNING("unchecked-asset", "Keep a copy in a folder, and map the scheme to that folder.");
+    else if (has_extension(m->path, ".mdl .glslfx ") && m->path.data[0] != '.')
+        fault = SC_WARNING("unchecked-asset",
+                           "If the renderer does not supply it, add its folder to the search path.");
+    sc_finding *finding =
+        sc_checker_report(c, fault, m->blame, "%s@%s@ was %sfound%s", tiled ? "no tile of " : "",
+                          m->path.data, tiled ? "" : "not ", aside(m));
+    if (finding)
+        sc_checker_suggest(c, finding, "@", sc_guess_asset_path(c, m->blame.layer, m->path), "@");
+}
+
+static void check_mention(sc_checker *c, const mention *m)
+{
+    const char *pattern = m->path.size ? strstr(m->path.data, "<UDIM>") : NULL;
+    if (m->path.size && !(pattern ? check_tiles(c, m, pattern) : check_file(c, m, m->path)))
+        report_missing(c, m, pattern);
+}
+
+static void check_asset_value(sc_checker *c, const sc_source *source, sc_blame blame)
+{
+    sc_value value;
+    if (!sc_source_value(&c->reader, source, &value) || value.type != SC_TYPE_ASSET)
+        return;
+    for (uint32_t i = 0; i < value.count; i++) {
+        sc_str path = sc_source_asset_path(&c->reader, source, ((const sc_str *)value.data)[i]);
+        if (sc_checker_is_new(c, SC_TOPIC_ASSET_PATH,
+                              sc_hash_bytes((uintptr_t)blame.spec, path.data, path.size)))
+            check_mention(c, &(mention){blame, path, .in_use = true});
+    }
+}
+
+void sc_check_asset_attribute(sc_checker *c, sc_token name)
+{
+    sc_source source = sc_attribute_source(&c->reader, c->at.prim, name);
+    if (!sc_source_is_authored(&source) || source.kind == SC_SOURCE_CLIPS)
+        return;
+    sc_blame blame = sc_checker_blame(c, name);
+    const double *times, usual = c->reader.time;
+    size_t count = c->one_time ? 0 : sc_source_times(&c->reader, &source, &times);
+    for (size_t i = 0; i < SC_MAX(count, 1); i++) {
+        c->reader.time = count ? times[i] : usual;
+        check_asset_value(c, &source, blame);
+    }
+    c->reader.time = usual;
+}
+
+typedef struct sweep {
+    sc_checker *checker;
+    const sc_layer *layer;
+    bool composed;
+} sweep;
+
+static bool was_sought(const sweep *s, sc_str path)
+{
+    const sc_checker *c = s->checker;
+    const sc_map_value *found = sc_map_find(&c->stage->layers.addresses,
+                                            sc_map_key(s->layer->location, sc_token_find(c->context, path)));
+    return found && found->pointer && ((const sc_address *)found->pointer)->sought;
+}
+
+static bool is_in_variant(const sc_spec *spec)
+{
+    while (spec && spec->type != SC_SPEC_VARIANT)
+        spec = spec->parent;
+    return spec;
+}
+
+static sc_token check_use(void *user, const sc_asset_use *use)
+{
+    const sweep *s = user;
+    sc_checker *c = s->checker;
+    if (use->is_label || use->is_deleted || use->clip_set || sc_is_expression(use->path) ||
+        (use->is_arc && was_sought(s, use->path)))
+        return 0;
+    bool is_clip = use->field == SC_T_clips;
+    if (sc_checker_is_new(c, SC_TOPIC_ASSET_PATH,
+                          sc_hash_bytes((uintptr_t)use->spec, use->path.data, use->path.size)))
+        check_mention(c, &(mention){{s->layer, use->spec, 0},
+                                    use->path,
+                                    is_clip && s->composed && !is_in_variant(use->spec),
+                                    use->is_arc || is_clip});
+    return 0;
+}
+
+static bool decodes(const sweep *s, const sc_spec *spec, sc_value value)
+{
+    scrim_error cause;
+    sc_arena_reset(s->checker->reader.arena);
+    scrim_status status = sc_layer_load(s->layer, &value, s->checker->reader.arena, &cause);
+    if (status == SCRIM_OK)
+        sc_layer_evict(s->layer, &value);
+    else
+        sc_checker_report(s->checker, SC_ERROR("bad-value", NULL), (sc_blame){s->layer, spec, 0}, "%s",
+                          cause.message);
+    return status == SCRIM_OK;
+}
+
+/* A crate file keeps its values packed until they are read, so damage to them shows only then. */
+static void decode_all(const sweep *s, const sc_spec *spec)
+{
+    const sc_value *value = sc_spec_field(spec, SC_T_default);
+    bool sound = !value || decodes(s, spec, *value);
+    value = sc_spec_typed_field(spec, SC_T_timeSamples, SC_TYPE_TIME_SAMPLES);
+    const sc_samples *samples = value ? value->data : NULL;
+    for (uint32_t i = 0; sound && samples && i < samples->count; i++)
+        sound = decodes(s, spec, sc_samples_value(samples, i));
+    for (unsigned kind = 0; kind < SC_MEMBER_KINDS; kind++) {
+        sc_spec_list members = sc_spec_members(spec, (sc_member_kind)kind);
+        for (uint32_t i = 0; i < members.count && !sc_stopped(s->checker->context, s->checker->mark); i++)
+            decode_all(s, members.items[i]);
+    }
+}
+
+static void sweep_layer(sweep s, bool assets_too)
+{
+    if (s.layer->store)
+        decode_all(&s, &s.layer->root);
+    sc_layer *copy = NULL;
+    if (assets_too && sc_layer_rewrite(s.layer, check_use, &s, &copy, NULL) == SCRIM_OK)
+        sc_layer_release(copy);
+}
+
+void sc_check_dependencies(sc_checker *c)
+{
+    const sc_stage *stage = c->stage;
+    bool whole = !stage->scope.mask.count && !stage->scope.rules.count && !stage->muted.count;
+    for (size_t i = 0; i < stage->layers.used.count; i++)
+        sweep_layer((sweep){c, stage->layers.used.data[i], true}, whole);
+    for (size_t i = 0; i < c->more_layers.count && !sc_stopped(c->context, c->mark); i++) {
+        sc_pending_layer next = c->more_layers.data[i];
+        sc_layer *layer;
+        scrim_error cause;
+        if (sc_layer_open(c->context, stage->assets, next.file, &layer, &cause) != SCRIM_OK) {
+            sc_checker_add_unreadable(c, next.file, &cause,
+                                      next.in_use ? SCRIM_SEVERITY_ERROR : SCRIM_SEVERITY_WARNING);
+            continue;
+        }
+        sweep_layer((sweep){c, layer, false}, true);
+        sc_layer_release(layer);
+    }
+}
