@@ -74,6 +74,14 @@ sc_node *sc_node_class_user(const scrim_context *context, sc_node *node, sc_node
     return node;
 }
 
+/* Whether `node` would lie under `top` if no specializes arc had been copied to the root. */
+static bool is_authored_under(const sc_node *node, const sc_node *top)
+{
+    while (node && node != top)
+        node = sc_node_is_specializes_copy(node) ? node->origin : node->parent;
+    return node != NULL;
+}
+
 /* Where a specializes node comes from: the arc that someone wrote, and how many times it was implied or
  * copied. */
 typedef struct provenance {
@@ -124,7 +132,7 @@ static bool specializes_goes_first(const scrim_context *context, const sc_node *
 {
     provenance x = trace(a), y = trace(b);
     /* What a specialized prim itself specializes stays weaker, however deep in namespace it is authored. */
-    if (a->site.depth != b->site.depth && !sc_node_is_under(x.arc, y.arc) && !sc_node_is_under(y.arc, x.arc))
+    if (a->site.depth != b->site.depth && !is_authored_under(x.arc, y.arc) && !is_authored_under(y.arc, x.arc))
         return a->site.depth > b->site.depth;
     if (a->origin == b->origin)
         return is_authored(a) ? a->site.position < b->site.position : !is_copy(a) && is_copy(b);

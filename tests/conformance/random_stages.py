@@ -1,0 +1,125 @@
+"""Compose random stages with scrim and with OpenUSD, and compare opinions and values.
+
+usage: random_stages.py [--scrim PATH] [--first SEED] [--count N] [--reduce DIR]
+
+With --reduce, each stage that differs is shrunk for as long as it still does, and written to DIR/SEED/.
+"""
+
+import argparse
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from pxr import Usd, Work
+
+import conform
+from stage_maker import Files, make
+
+MOST_OUTPUT = 1_000_000
+
+
+def write(files: Files, folder: Path) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, layer in files.items():
+        (folder / name).write_text("\n".join(layer.lines()) + "\n")
+    return folder / next(iter(files))
+
+
+def is_modest(scrim: str, file: Path) -> bool:
+    """A few arcs can multiply into millions of prims, which OpenUSD would take minutes over."""
+    command = [scrim, "explain", file, "--json", "-q", "--limit", "prims=1000", "--limit", "arcs=300"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
+        assert child.stdout and child.stderr
+        if len(child.stdout.read(MOST_OUTPUT)) == MOST_OUTPUT:
+            child.kill()
+            return False
+        return b"--limit" not in child.stderr.read()
+
+
+def in_own_process(work: Callable[[], str]) -> str:
+    """Some stages crash or hang OpenUSD."""
+    receiver, sender = os.pipe()
+    if not (child := os.fork()):
+        signal.alarm(20)
+        try:
+            os.write(sender, work().encode())
+        except BaseException as error:
+            os.write(sender, repr(error).encode())
+        os._exit(0)
+    os.close(sender)
+    with os.fdopen(receiver) as pipe:
+        answer = pipe.read()
+    return "OpenUSD crashed or hung" if os.waitpid(child, 0)[1] else answer
+
+
+def difference(scrim: str, suite: str, files: Files) -> str | None:
+    """Empty if the two agree; None if the stage is too large to compare."""
+    with tempfile.TemporaryDirectory() as folder:
+        file = write(files, Path(folder))
+        return in_own_process(lambda: conform.judge((suite, scrim, str(file)))[1]) if is_modest(scrim, file) else None
+
+
+def kind_of(verdict: str | None) -> str:
+    return next((k for k in ("ErrorException", "OpenUSD") if verdict.startswith(k)), "other") if verdict else ""
+
+
+def reduce(scrim: str, suite: str, files: Files) -> None:
+    """Take out one line or block at a time, until every one left is needed for the same kind of difference."""
+    kind = kind_of(difference(scrim, suite, files))
+    shrinking = True
+    while shrinking:
+        shrinking = False
+        for block in (block for layer in files.values() for block in layer.blocks()):
+            for items in (block.members, block.metadata):
+                for index in reversed(range(len(items))):
+                    taken = items.pop(index)
+                    if kind_of(difference(scrim, suite, files)) == kind:
+                        shrinking = True
+                    else:
+                        items.insert(index, taken)  # type: ignore[arg-type]  # it goes back where it came from
+
+
+def judge(args: argparse.Namespace, seed: int) -> str:
+    files = make(f"{seed}")
+    for suite in args.suites:
+        attempt = 0
+        while (verdict := difference(args.scrim, suite, files)) is None:
+            files = make(f"{seed}.{(attempt := attempt + 1)}")
+        if verdict and args.reduce:
+            reduce(args.scrim, suite, files)
+            write(files, args.reduce / str(seed))
+            verdict = difference(args.scrim, suite, files)
+        if verdict:
+            return f"{suite}: {verdict}"
+    return ""
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--scrim", default="build/scrim", type=os.path.abspath)
+    parser.add_argument("--first", type=int, default=0)
+    parser.add_argument("--count", type=int, default=300)
+    parser.add_argument("--suites", nargs="+", default=["stacks", "stages"])
+    parser.add_argument("--reduce", type=Path)
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    args = parser.parse_args()
+    Work.SetConcurrencyLimit(1)  # threads would not survive a fork
+    Usd.Stage.CreateInMemory()  # loads the schemas once, for every child
+    seeds, failed = range(args.first, args.first + args.count), 0
+    with ProcessPoolExecutor(args.jobs, initializer=conform.silence) as pool:
+        for seed, verdict in zip(seeds, pool.map(partial(judge, args), seeds), strict=True):
+            if verdict:
+                failed += 1
+                print(f"FAIL seed {seed} {verdict[:300]}", flush=True)
+    print(f"random: {args.count - failed} passed, {failed} failed")
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
