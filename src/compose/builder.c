@@ -131,18 +131,6 @@ static sc_node *new_node(sc_builder *builder, const sc_stack *stack, sc_path pat
     return node;
 }
 
-/* Rebuilding one of the prim's own ancestors can skip, as duplicates, the very arcs that make it an instance.
- */
-static bool frame_is_at_instance(const sc_builder *builder)
-{
-    const sc_composer *composer = builder->composer;
-    const sc_site *site = &builder->frame->root->site;
-    if (site->stack == composer->root_stack && site->path != builder->path &&
-        sc_path_has_prefix(builder->context, builder->path, site->path))
-        return composer->rules.is_instance(composer->rules.stage, site->path);
-    return sc_node_is_instance(builder->frame->root);
-}
-
 /* The tree of the arc's target, composed from the top of its namespace or from its innermost variant. */
 static sc_node *build_with_ancestors(sc_builder *builder, const sc_new_arc *arc)
 {
@@ -159,7 +147,7 @@ static sc_node *build_with_ancestors(sc_builder *builder, const sc_new_arc *arc)
         compose_level(builder);
     uint32_t last = sc_path_depth(context, target);
     for (uint32_t depth = sc_path_depth(context, start) + 1; depth <= last; depth++) {
-        if (frame_is_at_instance(builder))
+        if (sc_node_is_instance(frame.root))
             sc_node_enter_instance(context, frame.root);
         sc_node_descend(context, frame.root, sc_path_name(context, sc_path_ancestor(context, target, depth)));
         if (depth == last && (arc->site.flags & SC_SITE_INERT))

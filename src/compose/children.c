@@ -2,7 +2,7 @@
  *
  * A child can have a spec only where its parent has one, so its opinions come from the parent's without
  * searching any layer. Most children author no arcs, and are then complete. */
-#include "compose/index.h"
+#include "compose/node.h"
 
 #include "layer/list_op.h"
 
@@ -83,14 +83,12 @@ static int by_name(const void *a, const void *b, void *context)
     return sc_token_byte_order(&x, &y, context);
 }
 
-static void apply_relocations(family *f, size_t *capacity, uint32_t node)
+static void apply_relocations(family *f, size_t *capacity, const sc_node *node)
 {
     scrim_context *context = f->composer->context;
-    const sc_site *site = &f->parent->graph->nodes[node].site;
-    const sc_relocates *relocates = &site->stack->relocates;
-    sc_path path = relocates->items.count ? sc_index_site_path(context, f->parent, node) : 0;
-    if ((site->flags & SC_SITE_INERT) || !sc_relocates_reach(relocates, path) ||
-        !make_room(f, capacity, relocates->items.count))
+    const sc_relocates *relocates = &node->site.stack->relocates;
+    sc_path path = node->site.path;
+    if (!sc_node_is_live(node) || !sc_relocates_reach(relocates, path) ||!make_room(f, capacity, relocates->items.count))
         return;
     apply_moves_out(f, relocates, path);
     uint32_t stayed = f->names.count;
@@ -131,9 +129,10 @@ static void list_names(family *f)
     const sc_index *parent = f->parent;
     size_t capacity = 0;
     uint32_t next = parent->count;
+    const sc_node *nodes = parent->graph->has_relocates ? sc_graph_load(f->composer, parent) : NULL;
     for (uint32_t node = parent->graph->count; node--;) {
-        if (parent->graph->has_relocates)
-            apply_relocations(f, &capacity, node);
+        if (nodes)
+            apply_relocations(f, &capacity, &nodes[node]);
         while (next > 0 && parent->opinions[next - 1].node == node)
             apply_spec(f, &capacity, parent->opinions[--next].spec);
     }

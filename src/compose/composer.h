@@ -33,7 +33,6 @@ typedef struct sc_variant_fallback {
 /* What composition asks the stage. */
 typedef struct sc_stage_rules {
     bool (*loads_payload)(const void *stage, sc_path prim); /* NULL loads them all */
-    bool (*is_instance)(const void *stage, sc_path prim);   /* asked only of prims already composed */
     const void *stage;
     const sc_variant_fallback *fallbacks;
     size_t fallback_count;

@@ -127,12 +127,12 @@ sc_node *sc_graph_load(sc_composer *composer, const sc_index *index)
     mark_kept(composer, nodes, index->graph->count);
     for (uint32_t i = 1; i < index->graph->count; i++) {
         sc_node *node = &nodes[i], *parent = node->parent;
-        if (node->slot == DROPPED)
-            continue;
-        if (node->slot == KEPT_FOR_OTHERS) {
+        if (node->slot != USEFUL) {
             sc_node_make_inert(composer->context, node);
             node->site.flags |= SC_SITE_CULLED;
         }
+        if (node->slot == DROPPED)
+            continue;
         *(parent->last_child ? &parent->last_child->next_sibling : &parent->first_child) = node;
         parent->last_child = node;
     }

@@ -46,12 +46,12 @@ bool sc_index_instance_key(const sc_index *index, sc_digest *key)
         return false;
     bool shares = false;
     *key = (sc_digest){0};
-    for (uint32_t i = 0; i < index->count; i++) {
-        uint32_t at = index->opinions[i].node;
-        if ((i > 0 && index->opinions[i - 1].node == at) || !comes_through_own_arc(graph, at))
-            continue;
+    for (uint32_t at = 1; at < graph->count; at++) {
         const sc_graph_node *node = &graph->nodes[at];
-        uint64_t site[] = {(uintptr_t)node->site.stack, sc_map_key(node->site.arc, node->site.path)};
+        if (!comes_through_own_arc(graph, at) || !sc_site_has_specs(&node->site))
+            continue;
+        uint64_t site[] = {(uintptr_t)node->site.stack, sc_map_key(node->site.arc, node->site.path),
+ node->site.flags & SC_SITE_INERT};
         sc_digest_add(key, site, sizeof site);
         sc_digest_add(key, &node->time, sizeof node->time);
         shares = true;

@@ -91,10 +91,18 @@ void sc_node_descend(scrim_context *context, sc_node *root, sc_token name)
     }
 }
 
-/* Whether the node has specs and comes through an arc on the prim itself, which makes it shareable. */
+bool sc_site_has_specs(const sc_site *site)
+{
+    for (uint32_t i = 0; i < site->stack->count && !(site->flags & SC_SITE_CULLED); i++)
+        if (sc_layer_find(site->stack->layers[i].layer, site->path))
+            return true;
+    return false;
+}
+
+/* Whether the node has specs, even inert ones, and comes through an arc on the prim itself. */
 static bool is_shared(const sc_node *node)
 {
-    if (!node->spec_count)
+    if (sc_node_is_live(node) ? !node->spec_count : !sc_site_has_specs(&node->site))
         return false;
     while (node->parent && (node->site.flags & SC_SITE_ANCESTRAL))
         node = node->parent;

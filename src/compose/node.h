@@ -71,6 +71,9 @@ sc_path sc_node_arc_target(const scrim_context *context, const sc_node *node);
 sc_opinion *sc_node_specs_at(sc_arena *arena, const sc_node *node, sc_path path, uint32_t *count);
 void sc_node_set_specs(sc_node *node, sc_opinion *specs, uint32_t count);
 
+/* Looks in the layers, so it also serves for an inert site. A culled one has none. */
+bool sc_site_has_specs(const sc_site *site);
+
 void sc_node_make_inert(const scrim_context *context, sc_node *node);
 
 /* Takes a subtree out of the prim, with all that its ancestors' variants would add. */
@@ -103,7 +106,8 @@ sc_node *sc_node_class_user(const scrim_context *context, sc_node *node, sc_node
 
 /* graph.c */
 
-/* Rebuilds the tree of an index, less the nodes that can matter to no descendant. NULL on failure. */
+/* Rebuilds the tree of an index, less the nodes that can matter to no descendant. The result is also an array
+ * parallel to the graph's nodes, in which those left out are culled. NULL on failure. */
 sc_node *sc_graph_load(sc_composer *composer, const sc_index *index);
 
 /* Makes a tree permanent. False on failure. */

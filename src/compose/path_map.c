@@ -79,8 +79,7 @@ static bool is_redundant(scrim_context *context, sc_path_map map, sc_path_pair p
     sc_path image = sc_path_replace_prefix(context, pair.from, above->from, above->to);
     if (!pair.to)
         return !maps_back_through(context, map, image, above);
-    return image == pair.to && (above->from == SC_PATH_ROOT ||
-                                maps_back_through(context, map, sc_path_parent(context, image), above));
+    return image == pair.to && maps_back_through(context, map, sc_path_parent(context, image), above);
 }
 
 static int by_source(const void *a, const void *b, void *user)

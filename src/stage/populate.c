@@ -22,14 +22,8 @@ typedef struct keyed_prototype {
 
 static bool loads_payload(const void *user, sc_path prim)
 {
-    const sc_stage *stage = ((const population *)user)->stage;
+    const sc_stage *stage = user;
     return sc_scope_loads(stage->context, &stage->scope, prim);
-}
-
-static bool is_instance(const void *user, sc_path path)
-{
-    const sc_composition *made = &((const population *)user)->made;
-    return path < made->by_path.count && made->by_path.data[path] && made->by_path.data[path]->prototype;
 }
 
 static void refuse(population *p, scrim_limit limit, sc_path path, const char *what)
@@ -269,8 +263,8 @@ scrim_status sc_stage_compose(sc_stage *stage, scrim_error *error)
     scrim_context *context = stage->context;
     population p = {.stage = stage, .diagnostics = SC_DIAGNOSTICS(context), .scratch = SC_ARENA(context)};
     sc_stage_rules rules = {stage->scope.rules.count ? loads_payload : NULL,
-                            is_instance,
-                            &p,
+                            
+                            stage,
                             stage->fallbacks.data,
                             stage->fallbacks.count,
                             &stage->muted};
