@@ -3,21 +3,28 @@
 #include "extract/extractor.h"
 #include "extract/uv_chain.h"
 
-static float clamp(float value, float most)
+static float fraction(float value)
 {
-    return value > 0 ? SC_MIN(value, most) : 0;
+    return value > 0 ? SC_MIN(value, 1) : 0;
+}
+
+/* Colours may lie outside [0, 1], but an overflow must not reach the scene. */
+static float color_component(float value)
+{
+    return isfinite(value) ? value + 0 : 0;
 }
 
 /* Clears what is not used, so that materials which draw alike compare equal. */
 static void tidy(sc_material *material)
 {
-    material->cutoff = clamp(material->cutoff, 1);
+    material->cutoff = fraction(material->cutoff);
     for (sc_slot slot = 0; slot < SC_SLOT_COUNT; slot++) {
         sc_material_input *input = &material->inputs[slot];
         bool textured = input->texture != SC_NONE;
         for (size_t k = 0; k < 3; k++) {
             bool used = !textured && slot != SC_SLOT_NORMAL && k < sc_slot_width(slot);
-            input->value[k] = used ? clamp(input->value[k], slot == SC_SLOT_EMISSIVE ? FLT_MAX : 1) : 0;
+            float value = used ? input->value[k] : 0;
+            input->value[k] = sc_slot_width(slot) == 3 ? color_component(value) : fraction(value);
         }
         if (!textured)
             input->channel = sc_slot_width(slot) == 3 ? SC_CHANNEL_RGB : SC_CHANNEL_R;
@@ -60,9 +67,9 @@ static uint32_t add_texture(sc_extractor *x, const sc_look_input *input, sc_slot
     if (texture.image == SC_NONE)
         return SC_NONE;
     /* Alpha is never encoded, so it can share a colour's texture. Other data is not colour. */
-    bool colour = slot == SC_SLOT_BASE || slot == SC_SLOT_EMISSIVE || input->channel == SC_CHANNEL_A;
+    bool is_color = slot == SC_SLOT_BASE || slot == SC_SLOT_EMISSIVE || input->channel == SC_CHANNEL_A;
     if (texture.srgb == SC_SRGB_AUTO)
-        texture.srgb = colour && sc_image_is_srgb(&x->scene->images.data[texture.image].info);
+        texture.srgb = is_color && sc_image_is_srgb(&x->scene->images.data[texture.image].info);
     uint32_t *known = sc_filed(x, SC_KEY_TEXTURE, &texture, sizeof texture);
     if (known && *known == SC_NONE)
         *known = SC_APPEND(x, &x->scene->textures, texture);

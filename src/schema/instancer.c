@@ -58,7 +58,7 @@ static const float *read_rates(const reading *r, sc_token name, sc_token of, dou
 
 static void read_placements(reading *r, sc_instances *out)
 {
-    bool full = sc_has_authored_value(r->reader, r->at.prim, SC_T_orientationsf);
+    bool full = sc_read_value(r->reader, r->at.prim, SC_T_orientationsf).count > 0;
     sc_token turns = full ? SC_T_orientationsf : SC_T_orientations;
     out->velocities = read_rates(r, SC_T_velocities, SC_T_positions, &out->seconds);
     if (out->velocities)
