@@ -47,6 +47,30 @@ static int by_dictionary_order(const void *a, const void *b, void *context)
                                sc_token_str(context, (sc_token)((const sc_list_item *)b)->key));
 }
 
+/* Unlike children, properties that the order names go before all others. */
+static void put_first(sc_list *names, const sc_value *order, sc_arena *arena)
+{
+    sc_list_item *sorted = SC_ARRAY(arena, sc_list_item, names->count);
+    sc_map unplaced = {0};
+    for (uint32_t i = 0; i < names->count; i++) {
+        sc_map_value *flag = sc_map_insert(arena->context, &unplaced, names->items[i].key);
+        if (flag)
+            flag->number = 1;
+    }
+    uint32_t count = 0;
+    for (size_t i = 0; sorted && i < (size_t)order->count + names->count; i++) {
+        uint64_t name =
+            i < order->count ? ((const sc_token *)order->data)[i] : names->items[i - order->count].key;
+        sc_map_value *flag = sc_map_find(&unplaced, name);
+        if (flag && flag->number) {
+            flag->number = 0;
+            sorted[count++] = (sc_list_item){name, NULL};
+        }
+    }
+    sc_map_release(arena->context, &unplaced);
+    *names = (sc_list){sorted, count};
+}
+
 sc_list sc_prim_properties(const sc_reader *reader, const sc_prim *prim)
 {
     size_t most = 0, count = 0;
@@ -65,7 +89,7 @@ sc_list sc_prim_properties(const sc_reader *reader, const sc_prim *prim)
 
     const sc_value *order = sc_prim_metadata(prim, SC_T_propertyOrder);
     if (sc_value_is(order, SC_TYPE_TOKEN_VECTOR))
-        sc_list_reorder(&names, sc_list_of_tokens(order, reader->arena), reader->arena);
+        put_first(&names, order, reader->arena);
     return names;
 }
 

@@ -78,8 +78,15 @@ bool sc_prim_is_a(const sc_prim *prim, sc_token schema)
 uint64_t sc_prim_likeness(const sc_prim *prim)
 {
     uint64_t hash = 0;
-    for (uint32_t i = 0; i < prim->index.count; i++)
-        hash = sc_hash_mix(hash, (uintptr_t)prim->index.opinions[i].spec);
+    for (uint32_t i = 0; i < prim->index.count; i++) {
+        const sc_opinion *opinion = &prim->index.opinions[i];
+        const sc_graph_node *node = &prim->index.graph->nodes[opinion->node];
+        /* A crowd of references to one asset may differ only in their time offsets. */
+        uint64_t time[2];
+        memcpy(time, &node->time, sizeof time);
+        hash = sc_hash_mix(hash + time[0] + 3 * time[1] + 5 * (uintptr_t)node->site.stack,
+                           (uintptr_t)opinion->spec);
+    }
     return hash;
 }
 
