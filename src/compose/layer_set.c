@@ -53,10 +53,15 @@ sc_layer_entry *sc_layer_set_seek(sc_layer_set *set, sc_address *address, sc_dia
                                             sc_token_str(context, address->authored), diagnostics);
     if (identifier)
         return address->entry = sc_layer_set_entry(set, identifier);
-    sc_map_value *seen = sc_map_insert(context, &set->missing_seen, address->authored);
-    if (seen && !seen->number++)
-        (void)SC_PUSH(context, &set->missing, address->authored);
+    sc_layer_set_note_missing(set, address->authored);
     return NULL;
+}
+
+void sc_layer_set_note_missing(sc_layer_set *set, sc_token authored)
+{
+    sc_map_value *seen = sc_map_insert(set->arena.context, &set->missing_seen, authored);
+    if (seen && !seen->number++)
+        (void)SC_PUSH(set->arena.context, &set->missing, authored);
 }
 
 void sc_layer_set_use(sc_layer_set *set, sc_layer_entry *entry)

@@ -46,6 +46,9 @@ sc_address *sc_layer_set_address(sc_layer_set *set, const sc_layer *author, sc_t
 /* Finds the address's file and queues it. NULL if it is missing. */
 sc_layer_entry *sc_layer_set_seek(sc_layer_set *set, sc_address *address, sc_diagnostics *diagnostics);
 
+/* Adds a path to `missing`, once. */
+void sc_layer_set_note_missing(sc_layer_set *set, sc_token authored);
+
 /* Adds a layer to `used`, once. */
 void sc_layer_set_use(sc_layer_set *set, sc_layer_entry *entry);
 
