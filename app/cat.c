@@ -1,4 +1,4 @@
-/* scrim cat: a layer, written again. */
+/* scrim cat: a layer, written again, or a stage as one layer. */
 #include <strings.h>
 
 #include "base/error.h"
@@ -44,13 +44,26 @@ static scrim_status write_layer(app_run *run, const scrim_layer *layer, scrim_fo
     return app_outputs_finish(&output, 1, status, &run->error);
 }
 
+static scrim_status flatten(app_run *run, scrim_format format, scrim_layer **layer)
+{
+    const char *output =
+        format == SCRIM_FORMAT_USDZ ? NULL : run->options.output; /* a package gathers its files */
+    SC_TRY(app_open_and_report(run));
+    scrim_flatten_options options = SCRIM_FLATTEN_OPTIONS(.output = output, .report = report, .user = run);
+    SC_TRY(scrim_stage_flatten(run->stage, &options, layer, &run->error));
+    return app_check_strict(run);
+}
+
 scrim_status app_cat(app_run *run)
 {
     scrim_format format;
-    scrim_layer *layer;
+    scrim_layer *layer = NULL;
     SC_TRY(choose_format(run, &format));
-    SC_TRY(scrim_layer_open(run->context, run->options.file, &run->options.assets, &layer, &run->error));
-    scrim_status status = write_layer(run, layer, format);
+    scrim_status status = run->options.flatten ? flatten(run, format, &layer)
+                                               : scrim_layer_open(run->context, run->options.file,
+                                                                  &run->options.assets, &layer, &run->error);
+    if (status == SCRIM_OK)
+        status = write_layer(run, layer, format);
     scrim_layer_release(layer);
     return status;
 }

@@ -28,8 +28,8 @@ static const command commands[] = {
     {{"explain", "FILE [PATH]", "Show where a prim's opinions come from, strongest first",
       FLAGS_STAGE | FLAGS_POSE | FLAGS_JSON, true},
      app_explain},
-    {{"cat", "FILE [-o OUT.usda|usdc|usdz]", "Print a layer as text, or convert or package it", FLAGS_OUTPUT,
-      false},
+    {{"cat", "FILE [-o OUT.usda|usdc|usdz]", "Print a layer as text, or convert, flatten or package it",
+      FLAGS_OUTPUT | FLAGS_FLATTEN | FLAGS_STAGE, false},
      app_cat},
 };
 

@@ -16,3 +16,7 @@ foreach(source IN LISTS programs)
     target_link_libraries(test_${name} PRIVATE test_support)
     add_test(NAME ${name} COMMAND test_${name})
 endforeach()
+
+# What conformance/random_values.py questions.
+add_executable(value_probe conformance/value_probe.c)
+target_link_libraries(value_probe PRIVATE scrim)

@@ -79,8 +79,7 @@ typedef struct scrim_value {
     bool is_array;
     size_t count; /**< Elements. */
     const void *data;
-    const char *const
-        *resolved; /**< For an attribute's asset paths, the file each leads to, or "". Else NULL. */
+    const char *const *resolved; /**< For asset paths, the file each leads to, or "". Else NULL. */
 } scrim_value;
 
 #define SCRIM_TIME_DEFAULT ((double)NAN)        /**< Ignore time samples. */
@@ -93,7 +92,7 @@ typedef struct scrim_value {
 SCRIM_API scrim_status scrim_prim_get(scrim_prim prim, const char *attribute, double time,
                                       scrim_value **value, scrim_error *error);
 
-/** The time codes at which an attribute has samples. */
+/** The time codes at which an attribute has samples, its own or from value clips. A spline has none. */
 SCRIM_API scrim_status scrim_prim_times(scrim_prim prim, const char *attribute, scrim_value **value,
                                         scrim_error *error);
 
@@ -101,7 +100,10 @@ SCRIM_API scrim_status scrim_prim_times(scrim_prim prim, const char *attribute, 
 SCRIM_API scrim_status scrim_prim_targets(scrim_prim prim, const char *property, scrim_value **value,
                                           scrim_error *error);
 
-/** A field such as "kind" of the prim or, unless `property` is NULL, such as "interpolation" of a property.
+/**
+ * A field such as "kind" of the prim or, unless `property` is NULL, such as "interpolation" of a property.
+ * Dictionaries are merged across opinions, and "customData:a:b" names an entry. A list op gives its composed
+ * items.
  */
 SCRIM_API scrim_status scrim_prim_metadata(scrim_prim prim, const char *property, const char *field,
                                            scrim_value **value, scrim_error *error);

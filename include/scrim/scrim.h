@@ -3,6 +3,7 @@
 #define SCRIM_H
 
 #include "scrim/extract.h"
+#include "scrim/flatten.h"
 #include "scrim/layer.h"
 #include "scrim/prim.h"
 

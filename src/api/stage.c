@@ -140,6 +140,7 @@ void scrim_stage_release(scrim_stage *stage)
     sc_diagnostics_release(&stage->diagnostics);
     sc_definitions_release(&stage->definitions);
     sc_layer_release(stage->choices.layer);
+    sc_clip_files_release(context, &stage->clip_files);
     sc_layer_set_release(&stage->layers);
     sc_assets_release(stage->assets);
     sc_scope_release(context, &stage->scope);

@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 #include "format/format.h"
+#include "layer/dictionary.h"
+#include "stage/samples.h"
 
 typedef struct result {
     scrim_value value; /* first, so that releasing can find the arena */
@@ -14,7 +16,7 @@ typedef struct query {
     sc_reader reader;
     sc_prim_at at;
     sc_token name; /* of the property or variant set */
-    sc_token field;
+    sc_str field;
     scrim_value *value;
 } query;
 
@@ -70,8 +72,40 @@ static void give_text(const query *q, const sc_value *value)
     sc_text_release(&text);
 }
 
+static bool give_paths(const query *q, const sc_path *paths, uint32_t count)
+{
+    const char **strings = give_strings(q, count, 1);
+    for (uint32_t i = 0; strings && i < count; i++)
+        strings[i] =
+            sc_path_text(q->reader.stage->context, sc_path_seen_from(q->reader.stage, q->at, paths[i]));
+    return true;
+}
+
+/* The items of a composed list op as an array, where they have such a form; any other value as it is. */
+static sc_value unlisted(const sc_value *value, sc_arena *arena)
+{
+    static const uint8_t elements[SC_TYPE_COUNT] = {
+        [SC_TYPE_TOKEN_LIST_OP] = SC_TYPE_TOKEN,      [SC_TYPE_STRING_LIST_OP] = SC_TYPE_TOKEN,
+        [SC_TYPE_PATH_LIST_OP] = SC_TYPE_PATH_VECTOR, [SC_TYPE_INT_LIST_OP] = SC_TYPE_INT,
+        [SC_TYPE_INT64_LIST_OP] = SC_TYPE_INT64,      [SC_TYPE_UINT_LIST_OP] = SC_TYPE_UINT,
+        [SC_TYPE_UINT64_LIST_OP] = SC_TYPE_UINT64,    [SC_TYPE_UNREGISTERED_LIST_OP] = SC_TYPE_STRING};
+    const sc_list_op *op = elements[value->type] ? value->data : NULL;
+    if (!op || !op->is_explicit)
+        return *value;
+    sc_value items = sc_value_array((sc_type)elements[value->type], op->items[SC_LIST_EXPLICIT],
+                                    op->counts[SC_LIST_EXPLICIT]);
+    if (value->type != SC_TYPE_UNREGISTERED_LIST_OP)
+        return items;
+    sc_str *texts = SC_ARRAY(arena, sc_str, items.count);
+    for (uint32_t i = 0; texts && i < items.count; i++)
+        texts[i] = sc_value_str(arena->context, (const sc_value *)items.data + i);
+    return sc_value_array(SC_TYPE_STRING, texts, texts ? items.count : 0);
+}
+
 static bool give_value(const query *q, const sc_value *value)
 {
+    if (value->type == SC_TYPE_PATH_VECTOR)
+        return give_paths(q, value->data, value->count);
     const sc_type_info *info = sc_type_describe((sc_type)value->type);
     bool tokens = value->type == SC_TYPE_TOKEN || value->type == SC_TYPE_TOKEN_VECTOR;
     bool vector = value->type == SC_TYPE_TOKEN_VECTOR || value->type == SC_TYPE_STRING_VECTOR;
@@ -93,33 +127,48 @@ static bool give_value(const query *q, const sc_value *value)
     return true;
 }
 
-static void resolve_assets(const query *q, const sc_source *source, const sc_value *value)
+static sc_token find_asset(void *assets, const sc_layer *layer, sc_str path)
 {
-    const sc_stage *stage = q->reader.stage;
-    const char **files = SC_ARRAY(q->reader.arena, const char *, value->count);
-    for (uint32_t i = 0; files && i < value->count; i++) {
-        sc_str path = sc_source_asset_path(&q->reader, source, ((const sc_str *)value->data)[i]);
-        sc_token file = path.size ? sc_assets_resolve(stage->assets, source->layer->location, path, NULL) : 0;
-        files[i] = sc_token_text(stage->context, file);
+    return sc_assets_resolve(assets, layer->location, path, NULL);
+}
+
+/* A value, with its asset paths rewritten unless `assets` is NULL. */
+typedef bool (*getter)(const query *q, const sc_asset_rewriter *assets, sc_value *value);
+
+static sc_path seen_from(const void *asked, sc_path path)
+{
+    const query *q = asked;
+    return sc_path_seen_from(q->reader.stage, q->at, path);
+}
+
+static bool give_resolved(const query *q, getter get)
+{
+    sc_value value, files;
+    if (!get(q, NULL, &value))
+        return false;
+    if (q->at.path != q->at.prim->index.path)
+        sc_value_change_expressions(&q->reader, &value, (sc_expression_change){seen_from, q, NULL});
+    value = unlisted(&value, q->reader.arena);
+    give_value(q, &value);
+    if (value.type == SC_TYPE_ASSET &&
+        get(q, &(sc_asset_rewriter){find_asset, q->reader.stage->assets}, &files)) {
+        const char **resolved = SC_ARRAY(q->reader.arena, const char *, files.count);
+        for (uint32_t i = 0; resolved && !(files.flags & SC_VALUE_EDIT) && i < files.count; i++)
+            resolved[i] = ((const sc_str *)files.data)[i].data;
+        q->value->resolved = files.flags & SC_VALUE_EDIT ? NULL : resolved;
     }
-    q->value->resolved = files;
+    return true;
+}
+
+static bool get_attribute(const query *q, const sc_asset_rewriter *assets, sc_value *value)
+{
+    sc_source source = sc_attribute_source(&q->reader, q->at.prim, q->name);
+    return sc_source_rewrite(&q->reader, &source, assets, value);
 }
 
 static bool answer_get(const query *q)
 {
-    sc_source source = sc_attribute_source(&q->reader, q->at.prim, q->name);
-    sc_value value;
-    if (!sc_source_value(&q->reader, &source, &value))
-        return false;
-    give_value(q, &value);
-    if (value.type == SC_TYPE_ASSET)
-        resolve_assets(q, &source, &value);
-    return true;
-}
-
-static bool has_property(const query *q)
-{
-    return sc_property_spec(q->at.prim, q->name) || sc_definition_property(q->at.prim->definition, q->name);
+    return give_resolved(q, get_attribute);
 }
 
 static bool answer_times(const query *q)
@@ -128,7 +177,7 @@ static bool answer_times(const query *q)
     const double *times;
     size_t count = sc_source_times(&q->reader, &source, &times);
     *q->value = (scrim_value){SCRIM_SCALAR_DOUBLE, 1, true, count, times, NULL};
-    return has_property(q);
+    return sc_prim_has_property(q->at.prim, q->name);
 }
 
 static bool answer_targets(const query *q)
@@ -137,22 +186,35 @@ static bool answer_targets(const query *q)
     const char **paths = give_strings(q, targets.count, 1);
     for (uint32_t i = 0; paths && i < targets.count; i++)
         paths[i] = sc_path_text(q->reader.stage->context, (sc_path)targets.items[i].key);
-    return has_property(q);
+    return sc_prim_has_property(q->at.prim, q->name);
 }
 
-static bool answer_property_metadata(const query *q)
+static bool get_metadata(const query *q, const sc_asset_rewriter *assets, sc_value *value)
 {
-    const sc_value *field = sc_property_metadata(q->at.prim, q->name, q->field);
-    return field && q->field != SC_T_default && q->field != SC_T_timeSamples && give_value(q, field);
+    scrim_context *context = q->reader.stage->context;
+    size_t end = strcspn(q->field.data, ":");
+    sc_token field = sc_token_find(context, sc_str_slice(q->field, 0, end));
+    if (!field || !sc_compose_metadata(&q->reader, q->at.prim, q->name, field, assets, value))
+        return false;
+    if (sc_value_is(value, SC_TYPE_UNREGISTERED))
+        *value = *(const sc_value *)value->data;
+    if (end == q->field.size)
+        return true;
+    const sc_value *entry =
+        sc_dictionary_find_path(context, value, sc_str_slice(q->field, end + 1, q->field.size));
+    if (entry)
+        *value = *entry;
+    return entry;
 }
 
 static bool answer_prim_metadata(const query *q)
 {
-    const sc_value *field = q->at.path == SC_PATH_ROOT ? sc_stage_metadata(q->reader.stage, q->field)
-                                                       : sc_prim_metadata(q->at.prim, q->field);
-    if (sc_value_is(field, SC_TYPE_TOKEN_LIST_OP))
-        return give_tokens(q, sc_prim_list(&q->reader, q->at.prim, q->field));
-    return field && give_value(q, field);
+    return give_resolved(q, get_metadata);
+}
+
+static bool answer_property_metadata(const query *q)
+{
+    return q->name && give_resolved(q, get_metadata);
 }
 
 static bool answer_properties(const query *q)
@@ -181,15 +243,6 @@ static bool answer_variants(const query *q)
     return false;
 }
 
-/* Reporting a value that cannot be decoded as absent would be a silent misreading. */
-static scrim_status first_fault(const sc_diagnostics *diagnostics, scrim_error *error)
-{
-    for (size_t i = 0; i < diagnostics->items.count; i++)
-        if (strcmp(diagnostics->items.data[i].code, "bad-value") == 0)
-            return sc_fail(error, SCRIM_ERROR_FORMAT, "%s", diagnostics->items.data[i].message);
-    return SCRIM_OK;
-}
-
 typedef struct question {
     bool (*answer)(const query *q);
     const char *name, *field;
@@ -213,10 +266,10 @@ static scrim_status ask(scrim_prim prim, question what, scrim_value **value, scr
     query q = {{prim.stage, what.time, &made->arena, &diagnostics},
                sc_prim_of(prim),
                sc_token_find(context, sc_str_from(what.name)),
-               sc_token_find(context, sc_str_from(what.field)),
+               sc_str_from(what.field),
                &made->value};
     bool found = q.at.prim && what.answer(&q);
-    scrim_status status = first_fault(&diagnostics, error);
+    scrim_status status = sc_first_bad_value(&diagnostics, error);
     if (status == SCRIM_OK && !found)
         status = sc_fail(error, SCRIM_ERROR_NOT_FOUND, "%s%s%s has no %s", scrim_prim_path(prim),
                          what.name ? "." : "", what.name ? what.name : "",

@@ -43,6 +43,11 @@ void sc_assets_list_beside(sc_assets *assets, sc_token anchor, sc_str authored,
 /* An identifier that does not depend on the working directory. In a tree in memory it is unchanged. */
 sc_token sc_assets_absolute(const sc_assets *assets, sc_token identifier);
 
+/* A path that means, in the file with the absolute identifier `home`, what `path` means at `anchor`. It is
+ * relative if the two share a folder other than `/`. With no `home` it is absolute. */
+sc_token sc_assets_restate(sc_assets *assets, sc_token anchor, sc_str path, sc_token home,
+                           sc_diagnostics *diagnostics);
+
 SCRIM_NODISCARD scrim_status sc_assets_open(sc_assets *assets, sc_token identifier, sc_blob **blob,
                                             scrim_error *error);
 

@@ -8,6 +8,7 @@ static const char mends[] =
     "bad-arc\0Give the absolute path of a prim, with no variant selection.\0"
     "bad-binding\0Bind one Material, or an applied collection and a Material.\0"
     "bad-connection\0Connect to an attribute that exists, and not in a loop.\0"
+    "bad-clips\0Correct the entry in `clips` that the message names.\0"
     "bad-expression\0Correct the expression, or define its variables in expressionVariables.\0"
     "bad-image\0Save or download the image again.\0"
     "bad-instancer\0Give each instance one value in every array, and the index of a prototype.\0"

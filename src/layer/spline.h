@@ -53,4 +53,13 @@ typedef struct sc_spline {
     const sc_knot *knots; /* by strictly increasing time */
 } sc_spline;
 
+/* A value or a slope at the precision of a spline of that type. */
+double sc_spline_round(sc_type type, double value);
+
+/* False where the spline is blocked, and if it has no knots. An infinite time means the knot at that end. */
+bool sc_spline_evaluate(const sc_spline *spline, double time, double *value);
+
+/* The same curve as seen through a layer offset. */
+const sc_spline *sc_spline_retime(const sc_spline *spline, sc_time_map time, sc_arena *arena);
+
 #endif

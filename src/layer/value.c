@@ -52,16 +52,10 @@ const sc_type_info *sc_type_describe(sc_type type)
     return &types[type < SC_TYPE_COUNT ? type : SC_TYPE_NONE];
 }
 
-static bool holds_str(sc_type type)
-{
-    return type == SC_TYPE_STRING || type == SC_TYPE_ASSET || type == SC_TYPE_PATH_EXPRESSION ||
-           type == SC_TYPE_STRING_VECTOR;
-}
-
 sc_value sc_value_of(sc_type type, const void *element)
 {
     size_t size = types[type].size;
-    if (size > sizeof(uint64_t) || holds_str(type))
+    if (size > sizeof(uint64_t) || sc_type_is_text(type))
         return sc_value_pointing(type, element, 1);
     sc_value value = {(uint8_t)type, SC_VALUE_INLINE, 1, {.stored = 0}};
     memcpy(&value.stored, element, size);
@@ -235,7 +229,7 @@ bool sc_value_equal(const sc_value *a, const sc_value *b)
         return sc_value_equal(a->data, b->data);
     if (type == SC_TYPE_DICTIONARY)
         return a->count == b->count && dictionaries_equal(a->data, b->data, a->count);
-    if (holds_str(type))
+    if (sc_type_is_text(type))
         return a->count == b->count && strings_equal(a->data, b->data, a->count);
     size_t size = types[type].size;
     return !size || (a->count == b->count && same_bytes(sc_value_data(a), sc_value_data(b), a->count * size));

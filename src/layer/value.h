@@ -126,6 +126,7 @@ typedef struct sc_relocate {
 /* Read values through sc_samples_value(). */
 typedef struct sc_samples {
     uint32_t count;
+    bool has_edits;      /* some value is an array edit */
     const double *times; /* strictly increasing */
     const sc_value *values;
     const unsigned char *stored; /* instead of `values`: 8 unaligned bytes each, for sc_value.stored */
@@ -146,6 +147,13 @@ typedef struct sc_type_info {
 } sc_type_info;
 
 const sc_type_info *sc_type_describe(sc_type type);
+
+/* Whether an element is an sc_str. */
+static inline bool sc_type_is_text(sc_type type)
+{
+    return type == SC_TYPE_STRING || type == SC_TYPE_ASSET || type == SC_TYPE_PATH_EXPRESSION ||
+           type == SC_TYPE_STRING_VECTOR;
+}
 
 /* The first element, wherever it is kept. The pointer may be into `value` itself. */
 static inline const void *sc_value_data(const sc_value *value)
@@ -217,6 +225,11 @@ bool sc_value_equal(const sc_value *a, const sc_value *b);
 static inline double sc_time_apply(sc_time_map map, double inner)
 {
     return inner * map.scale + map.offset;
+}
+
+static inline bool sc_time_is_identity(sc_time_map map)
+{
+    return map.offset == 0 && map.scale == 1;
 }
 
 /* The map that applies `inner` and then `outer`. */

@@ -130,7 +130,7 @@ static bool to_stage_path(void *user, const void *authored, sc_list_part part, s
 }
 
 /* Targets were composed for the instance that the prototype came from, at each level of nesting. */
-static sc_path through_instances(const sc_stage *stage, sc_prim_at at, sc_path target)
+sc_path sc_path_seen_from(const sc_stage *stage, sc_prim_at at, sc_path target)
 {
     scrim_context *context = stage->context;
     for (const sc_prim *prim = at.prim; prim && prim->index.path != at.path;) {
@@ -162,6 +162,6 @@ sc_list sc_property_targets(const sc_reader *reader, sc_prim_at at, sc_token nam
                           &t, reader->arena);
     }
     for (uint32_t i = 0; i < targets.count; i++)
-        targets.items[i].key = through_instances(reader->stage, at, (sc_path)targets.items[i].key);
+        targets.items[i].key = sc_path_seen_from(reader->stage, at, (sc_path)targets.items[i].key);
     return targets;
 }

@@ -145,15 +145,34 @@ static void describe(population *p, sc_prim *prim)
         sc_arena_reset(&p->scratch);
 }
 
+/* Returns the prim's own clip sets, or NULL. */
+static const sc_clip_scope *add_clips(population *p, sc_prim *prim)
+{
+    const sc_clips *above = prim->parent->clips;
+    const sc_clip_scope *outer = above ? above->scope : NULL, *scope = outer;
+    if (sc_prim_metadata(prim, SC_T_clips))
+        scope = sc_clip_scope_compose(
+            &(sc_clip_composer){&p->made.composer, &p->made.clip_sets, &p->stage->clip_files}, &prim->index,
+            outer);
+    if (scope == outer && (!outer || prim->index.graph == prim->parent->index.graph))
+        prim->clips = above;
+    else
+        prim->clips = sc_clips_place(&p->made.composer, &prim->index, scope);
+    return scope == outer ? NULL : scope;
+}
+
 static bool has_key(sc_map_value prototype, const void *key)
 {
     return memcmp(&((const keyed_prototype *)prototype.pointer)->key, key, sizeof(sc_digest)) == 0;
 }
 
-static void make_instance(population *p, sc_prim *prim, sc_digest key)
+/* Only the clips that an instance itself defines reach its descendants. */
+static void make_instance(population *p, sc_prim *prim, sc_digest key, const sc_clip_scope *clips)
 {
     scrim_context *context = p->stage->context;
     sc_scope_add_to_key(context, &p->stage->scope, prim->index.path, &key);
+    if (clips)
+        sc_digest_add(&key, (const void *)clips->sets, clips->count * sizeof(sc_clip_set *));
     sc_map_value *known = sc_map_insert_hashed(context, &p->made.prototypes, key.low, has_key, &key);
     if (!known || (prim->prototype = known->pointer))
         return;
@@ -161,6 +180,9 @@ static void make_instance(population *p, sc_prim *prim, sc_digest key)
     if (!made || !sc_index_prototype(&p->made.composer, &prim->index, &made->prim.index))
         return;
     made->key = key;
+    if (clips)
+        made->prim.clips = sc_clips_place(&p->made.composer, &made->prim.index,
+                                          sc_clip_scope_alone(&p->made.composer, clips));
     made->prim.flags = SC_PRIM_ACTIVE | SC_PRIM_DEFINED | SC_PRIM_PROTOTYPE;
     known->pointer = prim->prototype = &made->prim;
     add_children(p, prim->prototype);
@@ -177,11 +199,12 @@ static void compose_prim(population *p, sc_prim *prim)
     }
     prim->flags = (payload.present ? SC_PRIM_HAS_PAYLOAD : 0) | (payload.left_out ? SC_PRIM_UNLOADED : 0);
     describe(p, prim);
+    const sc_clip_scope *clips = add_clips(p, prim);
     if (!(prim->flags & SC_PRIM_ACTIVE))
         return;
     sc_digest key;
     if (sc_index_instance_key(&prim->index, &key))
-        make_instance(p, prim, key);
+        make_instance(p, prim, key, clips);
     else
         add_children(p, prim);
 }
@@ -241,6 +264,7 @@ void sc_composition_release(sc_composition *composition)
         return;
     SC_VEC_FREE(context, &composition->by_path);
     sc_map_release(context, &composition->prototypes);
+    sc_clip_sets_release(context, &composition->clip_sets);
     sc_composer_release(&composition->composer);
 }
 

@@ -27,15 +27,19 @@ typedef enum sc_source_kind {
     SC_SOURCE_CLIPS
 } sc_source_kind;
 
-/* Where an attribute's value comes from. Finding it decodes nothing. */
+/* Where an attribute's value comes from. Finding it decodes no array, though it may read clip files. */
 typedef struct sc_source {
     sc_source_kind kind;
     sc_token name;
     const sc_prim *prim;
-    const sc_opinion *opinion; /* NULL unless authored */
-    const sc_layer *layer;
+    const sc_opinion *opinion; /* NULL for a fallback and for clips */
+    const sc_layer *layer;     /* for clips of asset paths, the one in force at the reader's time */
     const sc_value *field;
     sc_time_map time; /* from the layer's time to the stage's */
+    const sc_clip_use *clips;
+    sc_path clip_path; /* the attribute's, in the clips */
+    bool layered;      /* an array edit or a path expression, which weaker opinions feed */
+    bool blocked;      /* a default of None ended the search */
 } sc_source;
 
 /* The answer is the same for every time other than SC_TIME_DEFAULT. */
@@ -53,6 +57,16 @@ sc_source_key sc_source_identity(const sc_source *source);
  * need not be the schema's. */
 bool sc_source_value(const sc_reader *reader, const sc_source *source, sc_value *value);
 
+/* Changes each asset path, given with its expression evaluated and with the layer that holds it. */
+typedef struct sc_asset_rewriter {
+    sc_token (*rewrite)(void *user, const sc_layer *layer, sc_str path);
+    void *user;
+} sc_asset_rewriter;
+
+/* As sc_source_value(). `assets` may be NULL. */
+bool sc_source_rewrite(const sc_reader *reader, const sc_source *source, const sc_asset_rewriter *assets,
+                       sc_value *value);
+
 /* The stage times of the samples, increasing; 0 for any other kind of source. */
 size_t sc_source_times(const sc_reader *reader, const sc_source *source, const double **times);
 
@@ -67,6 +81,15 @@ sc_str sc_source_asset_path(const sc_reader *reader, const sc_source *source, sc
 const sc_value *sc_prim_metadata(const sc_prim *prim, sc_token field);
 const sc_value *sc_property_metadata(const sc_prim *prim, sc_token name, sc_token field);
 
+/* A field of a prim, or of a property unless that is 0, in the stage's terms. Dictionaries are merged, and
+ * list ops come out explicit. For the root it is the stage's metadata. `assets` may be NULL. */
+bool sc_compose_metadata(const sc_reader *reader, const sc_prim *prim, sc_token property, sc_token field,
+                         const sc_asset_rewriter *assets, sc_value *value);
+
+/* The spec by which one opinion speaks for the prim, or for a property unless that is 0; or NULL. */
+const sc_spec *sc_object_spec(const sc_stage *stage, const sc_prim *prim, sc_token property,
+                              uint32_t opinion);
+
 /* The strongest authored spec of a property, or NULL. */
 const sc_spec *sc_property_spec(const sc_prim *prim, sc_token name);
 
@@ -78,6 +101,11 @@ typedef struct sc_authored {
 /* The same with its layer; for a property that is 0 or not authored, the spec that gives the prim its type.
  */
 sc_authored sc_strongest_spec(const sc_prim *prim, sc_token property);
+
+static inline bool sc_prim_has_property(const sc_prim *prim, sc_token name)
+{
+    return sc_definition_property(prim->definition, name) || sc_property_spec(prim, name);
+}
 
 /* The authored properties in dictionary order, then by `propertyOrder`. Keys are tokens. */
 sc_list sc_prim_properties(const sc_reader *reader, const sc_prim *prim);
@@ -97,5 +125,12 @@ size_t sc_prim_variant_sets(const sc_reader *reader, const sc_prim *prim, const 
 /* A relationship's targets or an attribute's connections. Keys are stage paths; inside an instance, they stay
  * inside the one that `at` is seen through. */
 sc_list sc_property_targets(const sc_reader *reader, sc_prim_at at, sc_token name);
+
+/* Takes a path that was composed for the prim to where it is seen through the instances above `at`. */
+sc_path sc_path_seen_from(const sc_stage *stage, sc_prim_at at, sc_path target);
+
+/* Fails if a reader heard of a value that it could not make: calling that absent would be a silent
+ * misreading. */
+SCRIM_NODISCARD scrim_status sc_first_bad_value(const sc_diagnostics *diagnostics, scrim_error *error);
 
 #endif

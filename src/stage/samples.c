@@ -1,5 +1,6 @@
 #include "stage/samples.h"
 
+#include "base/error.h"
 #include "base/half.h"
 #include "base/math.h"
 
@@ -17,6 +18,14 @@ bool sc_reader_load(const sc_reader *reader, const sc_layer *layer, sc_value *va
            value->type != SC_TYPE_ANIMATION_BLOCK;
 }
 
+scrim_status sc_first_bad_value(const sc_diagnostics *diagnostics, scrim_error *error)
+{
+    for (size_t i = 0; i < diagnostics->items.count; i++)
+        if (strcmp(diagnostics->items.data[i].code, "bad-value") == 0)
+            return sc_fail(error, SCRIM_ERROR_FORMAT, "%s", diagnostics->items.data[i].message);
+    return SCRIM_OK;
+}
+
 uint32_t sc_times_up_to(const double *times, uint32_t count, double time)
 {
     uint32_t low = 0;
@@ -30,21 +39,42 @@ uint32_t sc_times_up_to(const double *times, uint32_t count, double time)
     return low;
 }
 
-bool sc_samples_evaluate(const sc_reader *reader, const sc_layer *layer, const sc_samples *samples,
-                         double time, sc_value *value)
+static int by_time(const void *a, const void *b, void *user)
 {
-    uint32_t next = sc_times_up_to(samples->times, samples->count, time), at = next ? next - 1 : 0;
-    *value = sc_samples_value(samples, at);
-    if (!sc_reader_load(reader, layer, value))
-        return false;
-    if (next == 0 || next == samples->count || samples->times[at] == time)
-        return true;
+    (void)user;
+    return *(const double *)a < *(const double *)b ? -1 : 0;
+}
+
+size_t sc_times_settle(double *times, size_t count)
+{
+    size_t kept = 0;
+    sc_sort(times, count, sizeof *times, by_time, NULL);
+    for (size_t i = 0; i < count; i++)
+        if (!kept || times[kept - 1] != times[i])
+            times[kept++] = times[i];
+    return kept;
+}
+
+sc_span sc_samples_span(const sc_reader *reader, const sc_layer *layer, const sc_samples *samples,
+                        double time, sc_time_map map)
+{
+    const double *times = samples->times;
+    double inner = (time - map.offset) / map.scale;
+    uint32_t next = sc_times_up_to(times, samples->count, inner);
+    /* The time that a sample is listed at must find it, though going there and back may round. */
+    if (next < samples->count && sc_time_apply(map, times[next]) == time)
+        inner = times[next++];
+    uint32_t at = next ? next - 1 : 0;
+    sc_span span = {.before = sc_samples_value(samples, at)};
+    if (!sc_reader_load(reader, layer, &span.before))
+        return (sc_span){0};
+    if (next == 0 || next == samples->count || times[at] == inner || sc_time_apply(map, times[at]) == time ||
+        !sc_type_blends((sc_type)span.before.type))
+        return span;
     sc_value later = sc_samples_value(samples, next);
-    if (sc_reader_load(reader, layer, &later)) {
-        double share = (time - samples->times[at]) / (samples->times[next] - samples->times[at]);
-        *value = sc_value_blend(value, &later, share, reader->arena);
-    }
-    return true;
+    if (sc_reader_load(reader, layer, &later))
+        span = (sc_span){span.before, later, (inner - times[at]) / (times[next] - times[at])};
+    return span;
 }
 
 static void store(void *numbers, uint8_t scalar, size_t index, double number)
@@ -55,6 +85,17 @@ static void store(void *numbers, uint8_t scalar, size_t index, double number)
         ((float *)numbers)[index] = (float)number;
     else
         ((uint16_t *)numbers)[index] = sc_half_from_float((float)number);
+}
+
+sc_value sc_value_real(sc_type type, double number)
+{
+    union {
+        double f64;
+        float f32;
+        uint16_t f16;
+    } element;
+    store(&element, sc_type_describe(type)->scalar, 0, number);
+    return sc_value_of(type, &element);
 }
 
 static sc_quat quat_at(const sc_value *value, size_t at)
@@ -83,15 +124,13 @@ static sc_value with_numbers(const sc_value *like, const void *numbers)
 sc_value sc_value_blend(const sc_value *a, const sc_value *b, double share, sc_arena *arena)
 {
     const sc_type_info *info = sc_type_describe((sc_type)a->type);
-    bool real =
-        info->scalar == SC_TYPE_DOUBLE || info->scalar == SC_TYPE_FLOAT || info->scalar == SC_TYPE_HALF;
-    if (!real || a->type != b->type || a->count != b->count || ((a->flags ^ b->flags) & SC_VALUE_ARRAY) ||
-        ((a->flags | b->flags) & SC_VALUE_EDIT))
+    if (!sc_type_blends((sc_type)a->type) || a->type != b->type || a->count != b->count ||
+        ((a->flags ^ b->flags) & SC_VALUE_ARRAY) || ((a->flags | b->flags) & SC_VALUE_EDIT))
         return *a;
     void *out = sc_arena_array(arena, a->count, info->size);
     if (!out)
         return *a;
-    if (a->type == SC_TYPE_QUATD || a->type == SC_TYPE_QUATF || a->type == SC_TYPE_QUATH)
+    if (sc_type_is_rotation((sc_type)a->type))
         blend_rotations(a, b, share, info->scalar, out);
     else
         for (size_t i = 0; i < (size_t)a->count * info->components; i++)
@@ -102,8 +141,7 @@ sc_value sc_value_blend(const sc_value *a, const sc_value *b, double share, sc_a
 
 void sc_value_retime(sc_value *value, sc_time_map time, sc_arena *arena)
 {
-    if (value->type != SC_TYPE_TIMECODE || (value->flags & SC_VALUE_EDIT) ||
-        (time.offset == 0 && time.scale == 1))
+    if (value->type != SC_TYPE_TIMECODE || (value->flags & SC_VALUE_EDIT) || sc_time_is_identity(time))
         return;
     double *times = SC_ARRAY(arena, double, value->count);
     if (!times)

@@ -77,7 +77,7 @@ bool sc_prim_is_a(const sc_prim *prim, sc_token schema)
 
 uint64_t sc_prim_likeness(const sc_prim *prim)
 {
-    uint64_t hash = 0;
+    uint64_t hash = prim->clips && prim->clips->count ? (uintptr_t)prim->clips->uses[0].set : 0;
     for (uint32_t i = 0; i < prim->index.count; i++) {
         const sc_opinion *opinion = &prim->index.opinions[i];
         const sc_graph_node *node = &prim->index.graph->nodes[opinion->node];
@@ -90,9 +90,30 @@ uint64_t sc_prim_likeness(const sc_prim *prim)
     return hash;
 }
 
+/* For prims with equally many opinions. */
+static bool clips_alike(const sc_prim *a, const sc_prim *b)
+{
+    uint32_t count = a->clips ? a->clips->count : 0;
+    if (count != (b->clips ? b->clips->count : 0))
+        return false;
+    for (uint32_t i = 0, at = 0; i < count; i++) {
+        const sc_clip_use *x = &a->clips->uses[i], *y = &b->clips->uses[i];
+        if (x->set != y->set || sc_clip_use_path(x, &a->index) != sc_clip_use_path(y, &b->index))
+            return false;
+        for (; at < a->index.count; at++) {
+            bool stronger = sc_clip_use_beats(x, &a->index.opinions[at]);
+            if (stronger != sc_clip_use_beats(y, &b->index.opinions[at]))
+                return false;
+            if (stronger)
+                break;
+        }
+    }
+    return true;
+}
+
 bool sc_prims_alike(const sc_prim *a, const sc_prim *b)
 {
-    if (a->index.count != b->index.count)
+    if (a->index.count != b->index.count || !clips_alike(a, b))
         return false;
     for (uint32_t i = 0; i < a->index.count; i++) {
         const sc_opinion *x = &a->index.opinions[i], *y = &b->index.opinions[i];

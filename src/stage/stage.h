@@ -9,6 +9,7 @@
 #include "asset/assets.h"
 #include "compose/index.h"
 #include "scrim/stage.h"
+#include "stage/clips.h"
 #include "stage/definitions.h"
 #include "stage/scope.h"
 
@@ -29,6 +30,7 @@ struct sc_prim {
     sc_prim *first_child, *next_sibling;
     sc_prim *prototype;              /* set on an instance */
     const sc_definition *definition; /* NULL if it has no type and no API schema */
+    const sc_clips *clips;           /* NULL unless it or an ancestor has value clips */
     sc_index index;
     sc_token name, type;
     uint8_t specifier; /* sc_specifier */
@@ -45,6 +47,7 @@ typedef struct sc_composition {
     sc_composer composer;
     SC_VEC(sc_prim *) by_path; /* indexed by `index.path`; prototypes themselves are not in it */
     sc_map prototypes;         /* by instance key */
+    sc_clip_sets clip_sets;
     size_t prim_count;
 } sc_composition;
 
@@ -52,6 +55,7 @@ struct scrim_stage {
     scrim_context *context;
     sc_assets *assets;
     sc_layer_set layers;
+    sc_clip_files clip_files;
     sc_definitions definitions;
 
     sc_layer_entry *root_layer;
@@ -108,7 +112,8 @@ double sc_stage_time_codes_per_second(const sc_stage *stage);
 bool sc_prim_is_a(const sc_prim *prim, sc_token schema);
 
 /* Prims that are alike give the same metadata and attribute values at every time, though not the same
- * targets. Most prims that come from one referenced asset are alike, so work on one can serve them all. */
+ * targets or path expressions. Most prims that come from one referenced asset are alike, so work on one can
+ * serve them all. */
 uint64_t sc_prim_likeness(const sc_prim *prim); /* a hash */
 bool sc_prims_alike(const sc_prim *a, const sc_prim *b);
 

@@ -1,29 +1,7 @@
 /* In text, an attribute's default path expression may be relative to its prim, but a layer holds it absolute.
  * Only the start of each pattern changes; the expression is checked where it is evaluated. */
 #include "format/usda/reader.h"
-
-static bool is_operator(char c)
-{
-    return (unsigned char)c <= ' ' || c == '(' || c == ')' || c == '+' || c == '-' || c == '&' || c == '~';
-}
-
-/* Character classes and predicates may hold operators, and a predicate's strings anything. */
-static size_t pattern_end(sc_str text, size_t at)
-{
-    for (char closer = 0, quote = 0; at < text.size && (closer || !is_operator(text.data[at])); at++) {
-        char c = text.data[at];
-        if (quote) {
-            at += c == '\\' && at + 1 < text.size;
-            quote = (char)(c == quote ? 0 : quote);
-        } else if (closer) {
-            quote = (char)(c == '"' || c == '\'' ? c : 0);
-            closer = (char)(c == closer ? 0 : closer);
-        } else if (c == '[' || c == '{') {
-            closer = c == '[' ? ']' : '}';
-        }
-    }
-    return at;
-}
+#include "layer/path_expression.h"
 
 /* Takes a leading `.` or `..` element, and the single slash after it. */
 static bool take_dots(sc_str *pattern, sc_str dots)
@@ -61,7 +39,7 @@ static void add_pattern(sc_text *out, sc_str pattern, sc_path anchor)
 static void add_expression(sc_text *out, sc_str expression, sc_path anchor)
 {
     for (size_t at = 0; at < expression.size;) {
-        size_t end = pattern_end(expression, at);
+        size_t end = sc_path_pattern_end(expression, at);
         if (end > at)
             add_pattern(out, sc_str_slice(expression, at, end), anchor);
         else

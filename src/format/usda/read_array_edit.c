@@ -1,6 +1,6 @@
 /* Array edits in text: `edit [append 4; erase [0]]`. */
 #include "format/usda/reader.h"
-#include "format/usda/syntax.h"
+#include "layer/array_edit.h"
 
 /* The literals wait on the reader's stack. */
 typedef struct builder {
@@ -46,13 +46,13 @@ static instruction read_instruction(builder *b)
     int verb = sc_usda_choice(r, "write insert prepend append erase maxsize minsize resize ",
                               "an edit such as `append`");
     if (verb == ERASE)
-        return (instruction){SC_USDA_ERASE, {read_index(r)}};
+        return (instruction){SC_EDIT_ERASE, {read_index(r)}};
     if (verb == MAX_SIZE)
-        return (instruction){SC_USDA_MAX_SIZE, {read_count(r)}};
+        return (instruction){SC_EDIT_MAX_SIZE, {read_count(r)}};
     if (verb >= MIN_SIZE) {
         int64_t size = read_count(r);
         bool fill = sc_usda_accept_word(r, "fill");
-        return (instruction){(verb == MIN_SIZE ? SC_USDA_MIN_SIZE : SC_USDA_RESIZE) + fill,
+        return (instruction){(verb == MIN_SIZE ? SC_EDIT_MIN_SIZE : SC_EDIT_RESIZE) + fill,
                              {size, fill ? read_literal(b) : 0}};
     }
     bool copy = sc_usda_peek(r) == '[';
@@ -61,7 +61,7 @@ static instruction read_instruction(builder *b)
         sc_usda_choice(r, verb == WRITE ? "to " : "at ", verb == WRITE ? "`to`" : "`at`");
         place = read_index(r);
     }
-    return (instruction){(verb == WRITE ? SC_USDA_WRITE : SC_USDA_INSERT) + copy, {source, place}};
+    return (instruction){(verb == WRITE ? SC_EDIT_WRITE : SC_EDIT_INSERT) + copy, {source, place}};
 }
 
 static void add_instruction(builder *b, instruction next)
@@ -73,7 +73,7 @@ static void add_instruction(builder *b, instruction next)
         b->words.data[b->run] = next.op * (INT64_C(1) << 56);
     }
     b->words.data[b->run]++;
-    for (size_t i = 0; i < sc_usda_operand_count((sc_usda_edit_op)next.op); i++)
+    for (size_t i = 0; i < sc_edit_operand_count((sc_edit_op)next.op); i++)
         b->words.data[b->words.count++] = next.operands[i];
 }
 

@@ -50,12 +50,13 @@ static sc_value read_time_samples(sc_usda_reader *r, sc_attribute_type type)
     r->stack.count = base;
     double *times = SC_ARRAY(&r->layer->arena, double, count);
     sc_value *values = SC_ARRAY(&r->layer->arena, sc_value, count);
+    sc_samples samples = {.count = (uint32_t)count, .times = times, .values = values};
     for (size_t i = 0; times && values && i < count; i++) {
         const sample *next = (const sample *)(r->stack.data + base) + i;
         times[i] = next->time;
         values[i] = next->value;
+        samples.has_edits |= (next->value.flags & SC_VALUE_EDIT) != 0;
     }
-    sc_samples samples = {(uint32_t)count, times, values, NULL};
     return sc_usda_keep(r, SC_TYPE_TIME_SAMPLES, &samples, sizeof samples);
 }
 

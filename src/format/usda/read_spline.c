@@ -1,17 +1,8 @@
 /* Splines in text. An `autoEase` tangent keeps the numbers that were written; evaluation must derive its own.
  */
-#include "base/half.h"
 #include "format/usda/reader.h"
 #include "format/usda/syntax.h"
 #include "layer/spline.h"
-
-/* Values and slopes have the attribute's precision. */
-static double rounded(sc_type type, double value)
-{
-    if (type == SC_TYPE_HALF)
-        return sc_half_to_float(sc_half_from_float((float)value));
-    return type == SC_TYPE_FLOAT ? (float)value : value;
-}
 
 /* `(slope)`, `(width, slope)` or `(width, slope, rule)`. */
 static sc_tangent read_tangent(sc_usda_reader *r, const sc_spline *spline)
@@ -24,7 +15,7 @@ static sc_tangent read_tangent(sc_usda_reader *r, const sc_spline *spline)
         first = sc_usda_double(r);
         sc_usda_accept(r, ',');
     }
-    tangent.slope = rounded(spline->type, first);
+    tangent.slope = sc_spline_round(spline->type, first);
     tangent.rule = (sc_tangent_rule)(SC_TANGENT_CUSTOM + sc_usda_accept_choice(r, SC_USDA_TANGENT_RULES));
     sc_usda_expect(r, ')');
     return tangent;
@@ -34,11 +25,11 @@ static void read_knot(sc_usda_reader *r, const sc_spline *spline)
 {
     sc_knot knot = {.time = sc_usda_time(r), .next = SC_SEGMENT_HELD};
     sc_usda_expect(r, ':');
-    knot.value = rounded(spline->type, sc_usda_double(r));
+    knot.value = sc_spline_round(spline->type, sc_usda_double(r));
     knot.dual = sc_usda_accept(r, '&');
     if (knot.dual) {
         knot.pre_value = knot.value;
-        knot.value = rounded(spline->type, sc_usda_double(r));
+        knot.value = sc_spline_round(spline->type, sc_usda_double(r));
     }
     while (sc_usda_accept(r, ';')) {
         if (sc_usda_peek(r) == '{') {

@@ -18,25 +18,6 @@
 /* Empty past the end of the list. */
 sc_str sc_usda_word(const char *words, uint32_t index);
 
-/* Array-edit instructions, numbered as crate files number them. */
-typedef enum sc_usda_edit_op {
-    SC_USDA_WRITE,
-    SC_USDA_COPY,
-    SC_USDA_INSERT,
-    SC_USDA_INSERT_COPY,
-    SC_USDA_ERASE,
-    SC_USDA_MIN_SIZE,
-    SC_USDA_MIN_SIZE_FILL,
-    SC_USDA_RESIZE,
-    SC_USDA_RESIZE_FILL,
-    SC_USDA_MAX_SIZE
-} sc_usda_edit_op;
-
-static inline size_t sc_usda_operand_count(sc_usda_edit_op op)
-{
-    return op < SC_USDA_ERASE || op == SC_USDA_MIN_SIZE_FILL || op == SC_USDA_RESIZE_FILL ? 2 : 1;
-}
-
 static inline bool sc_usda_is_digit(char c)
 {
     return c >= '0' && c <= '9';

@@ -1,18 +1,18 @@
 /* Array edits as text. */
 #include "base/number.h"
-#include "format/usda/syntax.h"
 #include "format/usda/writer.h"
+#include "layer/array_edit.h"
 
 /* In a form, each capital takes the next operand: a Literal, an Index or a Number. */
-static const char *form_of(sc_usda_edit_op op, const int64_t *operands)
+static const char *form_of(sc_edit_op op, const int64_t *operands)
 {
     static const char forms[][17] = {"write L to I",    "write I to I", "insert L at I",    "insert I at I",
                                      "erase I",         "minsize N",    "minsize N fill L", "resize N",
                                      "resize N fill L", "maxsize N"};
-    if ((op == SC_USDA_INSERT || op == SC_USDA_INSERT_COPY) && operands[1] == 0)
-        return op == SC_USDA_INSERT ? "prepend L" : "prepend I";
-    if ((op == SC_USDA_INSERT || op == SC_USDA_INSERT_COPY) && operands[1] == INT64_MIN)
-        return op == SC_USDA_INSERT ? "append L" : "append I";
+    if ((op == SC_EDIT_INSERT || op == SC_EDIT_INSERT_COPY) && operands[1] == 0)
+        return op == SC_EDIT_INSERT ? "prepend L" : "prepend I";
+    if ((op == SC_EDIT_INSERT || op == SC_EDIT_INSERT_COPY) && operands[1] == INT64_MIN)
+        return op == SC_EDIT_INSERT ? "append L" : "append I";
     return forms[op];
 }
 
@@ -48,10 +48,10 @@ void sc_usda_put_array_edit(sc_usda_writer *w, const sc_array_edit *edit)
     sc_usda_put(w, "edit [");
     for (size_t at = 0; at < edit->instruction_count;) {
         uint64_t head = (uint64_t)edit->instructions[at++], repeats = head << 8 >> 8;
-        if (head >> 56 > SC_USDA_MAX_SIZE)
+        if (head >> 56 > SC_EDIT_MAX_SIZE)
             break;
-        sc_usda_edit_op op = (sc_usda_edit_op)(head >> 56);
-        size_t count = sc_usda_operand_count(op);
+        sc_edit_op op = (sc_edit_op)(head >> 56);
+        size_t count = sc_edit_operand_count(op);
         for (; repeats && count <= edit->instruction_count - at; repeats--, at += count) {
             const int64_t *operands = &edit->instructions[at];
             const char *form = form_of(op, operands);

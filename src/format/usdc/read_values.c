@@ -222,6 +222,8 @@ static sc_value read_samples(sc_crate_reader *r)
     if (samples.count != times.count)
         sc_crate_fail(r, "time samples have unequal numbers of times and values");
     samples.stored = sc_crate_take(r, (uint64_t)samples.count * sizeof(sc_rep));
+    for (uint32_t i = 0; r->file->version >= SC_CRATE_ARRAY_EDITS && samples.stored && i < samples.count; i++)
+        samples.has_edits |= (sc_samples_value(&samples, i).stored & SC_REP_EDIT) != 0;
     return keep(r, SC_TYPE_TIME_SAMPLES, &samples, sizeof samples);
 }
 
