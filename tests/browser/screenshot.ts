@@ -33,7 +33,7 @@ try {
       target: [0, 0, 0],
     },
   };
-  const { bounds, statistics, timings, logs } = await host.draw(browser, "babylon", job, 16, 16);
+  const { bounds, statistics, timings, logs } = await host.draw(browser, "babylon", job, 960, 600);
   console.log(statistics, timings, logs);
   if (bounds) Object.assign(job.view, { target: bounds.centre, radius: (4 * bounds.radius) / zoom });
   for (const client of CLIENTS) {
