@@ -47,6 +47,7 @@ typedef struct batcher {
 static uint32_t add_set(batcher *b, uint32_t innermost, const sc_part *part, sc_axis axis)
 {
     sc_extractor *x = b->x;
+    assert(b->levels.data);
     uint32_t set = (uint32_t)b->plans.count, total = 1;
     for (uint32_t at = innermost; at != SC_NONE; at = b->levels.data[at].outer) {
         total *= b->levels.data[at].count;

@@ -139,7 +139,6 @@ typedef struct sc_instancer {
 
 /* The kinds of key in the table. */
 typedef enum sc_key_kind {
-    SC_KEY_PRIMVAR_SCOPE,
     SC_KEY_BOUND_MATERIAL,
     SC_KEY_LOOK,
     SC_KEY_ASSET_PATH,

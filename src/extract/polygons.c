@@ -94,6 +94,7 @@ static sc_stream load_stream(const loader *l, sc_primvar primvar, sc_stream_kind
 static const float *value_at(const sc_polygons *mesh, const sc_stream *stream, sc_stream_kind kind,
                              size_t face, size_t corner, uint32_t *faults)
 {
+    assert(mesh->corners);
     const size_t items[] = {0, face, (size_t)mesh->corners[corner], corner};
     const size_t totals[] = {1, mesh->face_count, mesh->point_count, mesh->corner_count};
     size_t item = items[stream->interpolation];

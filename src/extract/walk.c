@@ -5,17 +5,23 @@
 
 enum { PRIMS_PER_REPORT = 16384 };
 
+/* Numbered, so that it can be part of a subject's key. */
+typedef struct primvar_scope {
+    sc_primvar_scope scope;
+    uint32_t id; /* from 1 */
+} primvar_scope;
+
 /* What a prim hands down to its children. */
 typedef struct heritage {
     const sc_binding_scope *bindings;
-    uint32_t primvars;  /* in `scopes`, or SC_NONE */
+    const primvar_scope *primvars;
     uint32_t node;      /* SC_NONE in a prototype */
     uint32_t transform; /* in a prototype: to the space of an instance */
     uint8_t purpose;
     bool hidden;
 } heritage;
 
-#define ROOT_HERITAGE ((heritage){NULL, SC_NONE, SC_NONE, SC_IDENTITY, SCRIM_PURPOSE_DEFAULT, false})
+#define ROOT_HERITAGE ((heritage){NULL, NULL, SC_NONE, SC_IDENTITY, SCRIM_PURPOSE_DEFAULT, false})
 
 /* A prim whose children are being visited. */
 typedef struct frame {
@@ -29,7 +35,7 @@ typedef struct walker {
     bool in_prototype;
     uint64_t visits;
     SC_VEC(frame) stack;
-    SC_VEC(const sc_primvar_scope *) scopes;
+    sc_map scopes;             /* by the ids of the outer scope and of the facts */
     SC_VEC(sc_region) regions; /* of the gprim at hand */
     SC_VEC(uint32_t) key;      /* of its subject */
     sc_map sizes;              /* from a native prototype to the number of prims seen through it */
@@ -50,16 +56,15 @@ static sc_prim_at child_at(scrim_context *context, sc_prim_at parent, const sc_p
                         own_path ? child->index.path : sc_path_child(context, parent.path, child->name)};
 }
 
-static uint32_t enter_primvar_scope(walker *w, uint32_t outer, const sc_facts *facts)
+static const primvar_scope *enter_primvar_scope(walker *w, const primvar_scope *outer, const sc_facts *facts)
 {
-    uint32_t key[] = {outer, facts->id};
-    uint32_t *known = sc_filed(w->x, SC_KEY_PRIMVAR_SCOPE, key, sizeof key);
-    if (known && *known == SC_NONE) {
-        sc_primvar_scope scope = {outer == SC_NONE ? NULL : w->scopes.data[outer], facts->prim};
-        const sc_primvar_scope *kept = sc_arena_copy(&w->x->arena, &scope, 1, sizeof scope);
-        *known = kept ? SC_APPEND(w->x, &w->scopes, kept) : SC_NONE;
+    sc_map_value *known =
+        sc_map_insert(w->x->context, &w->scopes, sc_map_key(outer ? outer->id : 0, facts->id));
+    if (known && !known->pointer) {
+        primvar_scope scope = {{outer ? &outer->scope : NULL, facts->prim}, (uint32_t)w->scopes.count};
+        known->pointer = sc_arena_copy(&w->x->arena, &scope, 1, sizeof scope);
     }
-    return known ? *known : SC_NONE;
+    return known ? known->pointer : NULL;
 }
 
 /* Adds what follows the namespace, whether or not the prim is drawn there: bindings and purpose. */
@@ -122,7 +127,7 @@ static uint32_t subject_of(walker *w, sc_prim_at at, const sc_facts *facts, cons
 {
     sc_extractor *x = w->x;
     w->regions.count = w->key.count = 0;
-    (void)SC_PUSH(x->context, &w->key, h->primvars);
+    (void)SC_PUSH(x->context, &w->key, h->primvars ? h->primvars->id : 0);
     add_region(w, at, facts, h->bindings);
     if (facts->role == SC_ROLE_MESH)
         add_subsets(w, at, h);
@@ -131,7 +136,7 @@ static uint32_t subject_of(walker *w, sc_prim_at at, const sc_facts *facts, cons
     if (known && *known == SC_NONE) {
         sc_subject subject = {
             .at = at,
-            .primvars = h->primvars == SC_NONE ? NULL : w->scopes.data[h->primvars],
+            .primvars = h->primvars ? &h->primvars->scope : NULL,
             .regions = sc_arena_copy(&x->arena, w->regions.data, w->regions.count, sizeof(sc_region)),
             .region_count = (uint32_t)w->regions.count,
             .recipe = SC_NONE,
@@ -338,7 +343,7 @@ scrim_status sc_walk_stage(sc_extractor *x)
     walker w = {.x = x, .last_look = SC_DISPLAY_LOOK};
     scrim_status status = walk_all(&w);
     SC_VEC_FREE(x->context, &w.stack);
-    SC_VEC_FREE(x->context, &w.scopes);
+    sc_map_release(x->context, &w.scopes);
     SC_VEC_FREE(x->context, &w.regions);
     SC_VEC_FREE(x->context, &w.key);
     sc_map_release(x->context, &w.sizes);

@@ -25,7 +25,7 @@ static void units_that_clients_reject_are_replaced(void **state)
     assert_one_warning(s, "bad-units", "metersPerUnit");
     test_scene_load(s, "(timeCodesPerSecond = -1)");
     assert_near(&TEST_RECORD(s, sc_scene_record, SC_OP_SCENE, 0)->time_codes_per_second, 24);
-    assert_one_warning(s, "bad-units", "timeCodesPerSecond");
+    assert_one_warning(s, "bad-rate", "timeCodesPerSecond");
 }
 
 static void every_kind_of_op_applies_in_any_precision(void **state)
