@@ -14,7 +14,7 @@ typedef struct geometry_key {
 
 typedef struct built {
     sc_triangles triangles;
-    geometry_key key;
+    geometry_key key; /* zero if there is no other recipe to compare with */
 } built;
 
 typedef struct workshop {
@@ -84,7 +84,7 @@ static void build_recipe(const sc_extractor *x, const sc_recipe *recipe, worksho
                 error.message);
     if (status != SCRIM_OK)
         out->triangles.range_count = 0;
-    if (out->triangles.range_count)
+    if (out->triangles.range_count && x->recipes.count > 1)
         out->key = key_of(&out->triangles);
     sc_loans_evict(loans);
     sc_arena_reset(&shop->scratch);

@@ -1,5 +1,8 @@
 #include "schema/binding.h"
 
+/* A prim with more bindings than this has its collections indexed. */
+enum { FEW_BINDINGS = 8 };
+
 typedef struct binding {
     sc_path material, collection;
     bool preview, strong;
@@ -7,6 +10,7 @@ typedef struct binding {
 
 struct sc_binding_scope {
     const sc_binding_scope *outer;
+    sc_path prim;
     uint32_t count;
     binding items[];
 };
@@ -75,6 +79,17 @@ static binding read_binding(const sc_reader *reader, sc_collections *collections
     return result;
 }
 
+/* Each list comes out in the order of the bindings. */
+static void index_collections(scrim_context *context, sc_collections *collections,
+                              const sc_binding_scope *scope)
+{
+    sc_map_value *indexed = sc_map_insert(context, &collections->lists, sc_map_key(scope->prim, 0));
+    if (!indexed || indexed->number++)
+        return;
+    for (uint32_t i = scope->count; i-- > 0 && scope->items[i].collection;)
+        sc_collection_file(context, collections, scope->prim, scope->items[i].collection, i);
+}
+
 const sc_binding_scope *sc_binding_scope_enter(const sc_reader *reader, sc_collections *collections,
                                                const sc_binding_scope *outer, sc_prim_at at,
                                                sc_binding_rels rels, sc_arena *arena)
@@ -84,33 +99,63 @@ const sc_binding_scope *sc_binding_scope_enter(const sc_reader *reader, sc_colle
     if (!scope)
         return outer;
     scope->outer = outer;
+    scope->prim = at.path;
     scope->count = 0;
     for (uint32_t i = 0; i < rels.count; i++) {
         binding item = read_binding(reader, collections, at, rels.items[i]);
         if (item.material)
             scope->items[scope->count++] = item;
     }
+    if (scope->count > FEW_BINDINGS)
+        index_collections(reader->stage->context, collections, scope);
     return scope;
 }
 
-static sc_path bound_for_purpose(const scrim_context *context, const sc_collections *collections,
-                                 const sc_binding_scope *scope, sc_path prim, bool preview)
+typedef struct query {
+    const scrim_context *context;
+    const sc_collections *collections;
+    sc_path prim;
+    bool preview;
+    bool bound_below; /* so only a strong binding counts */
+} query;
+
+static bool applies(const query *q, const binding *b)
+{
+    return b->preview == q->preview && (b->strong || !q->bound_below) &&
+           (!b->collection || sc_collection_includes(q->context, q->collections, b->collection, q->prim));
+}
+
+/* The first collection binding that applies, from `first` on; the scope's count if none does. */
+static uint32_t first_collection(const query *q, const sc_binding_scope *scope, uint32_t first)
+{
+    if (scope->count <= FEW_BINDINGS) {
+        while (first < scope->count && !applies(q, &scope->items[first]))
+            first++;
+        return first;
+    }
+    uint32_t best = scope->count;
+    for (sc_path path = q->prim; path; path = sc_path_parent(q->context, path))
+        for (const sc_link *link = sc_collections_filed(q->collections, scope->prim, path);
+             link && link->number < best; link = sc_collections_link(q->collections, link->next))
+            if (applies(q, &scope->items[link->number]))
+                best = link->number;
+    return best;
+}
+
+static sc_path bound_for_purpose(query q, const sc_binding_scope *scope)
 {
     sc_path material = 0;
     for (; scope; scope = scope->outer) {
-        /* Once this prim's direct binding has won, even its weak collection bindings beat that. */
-        bool bound_below = material != 0;
-        for (const binding *b = scope->items; b < scope->items + scope->count; b++) {
-            if (b->preview != preview || (bound_below && !b->strong))
-                continue;
-            if (!b->collection) {
-                material = b->material;
-                bound_below = false;
-            } else if (sc_collection_includes(context, collections, b->collection, prim)) {
-                material = b->material;
-                break;
+        uint32_t i = 0;
+        q.bound_below = material != 0;
+        for (; i < scope->count && !scope->items[i].collection; i++)
+            if (applies(&q, &scope->items[i])) {
+                material = scope->items[i].material;
+                q.bound_below = false; /* even a weak collection binding beats a direct one beside it */
             }
-        }
+        i = first_collection(&q, scope, i);
+        if (i < scope->count)
+            material = scope->items[i].material;
     }
     return material;
 }
@@ -118,6 +163,7 @@ static sc_path bound_for_purpose(const scrim_context *context, const sc_collecti
 sc_path sc_bound_material(const scrim_context *context, const sc_collections *collections,
                           const sc_binding_scope *scope, sc_path prim)
 {
-    sc_path material = bound_for_purpose(context, collections, scope, prim, true);
-    return material ? material : bound_for_purpose(context, collections, scope, prim, false);
+    sc_path material = bound_for_purpose((query){context, collections, prim, .preview = true}, scope);
+    return material ? material
+                    : bound_for_purpose((query){context, collections, prim, .preview = false}, scope);
 }

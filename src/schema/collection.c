@@ -11,6 +11,15 @@ typedef struct loading {
     sc_path collection;
 } loading;
 
+static void prepend(scrim_context *context, sc_collections *collections, uint64_t key, uint32_t number)
+{
+    sc_map_value *head = sc_map_insert(context, &collections->lists, key);
+    const sc_link *first = head ? sc_collections_link(collections, (uint32_t)head->number) : NULL;
+    if (head && !(first && first->number == number) &&
+        SC_PUSH(context, &collections->links, (sc_link){number, (uint32_t)head->number}))
+        head->number = collections->links.count;
+}
+
 /* Returns the rule that was there. */
 static rule set_rule(const loading *l, sc_path member, rule value)
 {
@@ -20,6 +29,8 @@ static rule set_rule(const loading *l, sc_path member, rule value)
         return EXCLUDED;
     rule before = (rule)slot->number;
     slot->number = value;
+    if (member && value != EXCLUDED)
+        prepend(l->reader->stage->context, l->collections, sc_map_key(l->collection, 0), member);
     return before;
 }
 
@@ -31,20 +42,28 @@ static sc_str instance_name(const scrim_context *context, sc_path path)
     return sc_str_slice(name, is_collection ? prefix.size : name.size, name.size);
 }
 
-static sc_prim_at find_owner(const sc_reader *reader, sc_path path)
+/* A prim may have thousands of collections, so its list of schemas is composed once. */
+static bool is_applied(const loading *l, sc_prim_at owner, sc_token schema)
 {
-    scrim_context *context = reader->stage->context;
+    scrim_context *context = l->reader->stage->context;
+    sc_map *applied = &l->collections->applied;
+    sc_map_value *listed = sc_map_insert(context, applied, sc_map_key(owner.path, 0));
+    if (listed && !listed->number++) {
+        sc_list schemas = sc_prim_list(l->reader, owner.prim, SC_T_apiSchemas);
+        for (uint32_t i = 0; i < schemas.count; i++)
+            (void)sc_map_insert(context, applied, sc_map_key(owner.path, (sc_token)schemas.items[i].key));
+    }
+    return sc_map_find(applied, sc_map_key(owner.path, schema)) != NULL;
+}
+
+static sc_prim_at find_owner(const loading *l, sc_path path)
+{
+    scrim_context *context = l->reader->stage->context;
     sc_str name = instance_name(context, path);
     sc_prim_at owner =
-        name.size ? sc_stage_find(reader->stage, sc_path_parent(context, path)) : (sc_prim_at){0};
-    if (!owner.prim)
-        return owner;
-    sc_token schema = sc_token_join(context, SC_STR("CollectionAPI:"), name);
-    sc_list applied = sc_prim_list(reader, owner.prim, SC_T_apiSchemas);
-    for (uint32_t i = 0; i < applied.count; i++)
-        if (applied.items[i].key == schema)
-            return owner;
-    return (sc_prim_at){0};
+        name.size ? sc_stage_find(l->reader->stage, sc_path_parent(context, path)) : (sc_prim_at){0};
+    bool exists = owner.prim && is_applied(l, owner, sc_token_join(context, SC_STR("CollectionAPI:"), name));
+    return exists ? owner : (sc_prim_at){0};
 }
 
 static sc_token property(scrim_context *context, sc_path collection, sc_str suffix)
@@ -56,7 +75,7 @@ static bool add_rules(const loading *l, sc_path path, unsigned depth)
 {
     const sc_reader *reader = l->reader;
     scrim_context *context = reader->stage->context;
-    sc_prim_at owner = find_owner(reader, path);
+    sc_prim_at owner = find_owner(l, path);
     if (!owner.prim)
         return false;
     /* No prim has a collection's path, so a rule for it can mark it as seen, which ends cycles. */
@@ -106,7 +125,26 @@ bool sc_collection_includes(const scrim_context *context, const sc_collections *
     return false;
 }
 
+const sc_link *sc_collections_filed(const sc_collections *collections, sc_path group, sc_path path)
+{
+    const sc_map_value *head = sc_map_find(&collections->lists, sc_map_key(group, path));
+    return head ? sc_collections_link(collections, (uint32_t)head->number) : NULL;
+}
+
+void sc_collection_file(scrim_context *context, sc_collections *collections, sc_path group,
+                        sc_path collection, uint32_t number)
+{
+    for (const sc_link *at = sc_collections_filed(collections, collection, 0); at;) {
+        sc_link member = *at; /* the links may move */
+        prepend(context, collections, sc_map_key(group, member.number), number);
+        at = sc_collections_link(collections, member.next);
+    }
+}
+
 void sc_collections_release(scrim_context *context, sc_collections *collections)
 {
     sc_map_release(context, &collections->rules);
+    sc_map_release(context, &collections->applied);
+    sc_map_release(context, &collections->lists);
+    SC_VEC_FREE(context, &collections->links);
 }

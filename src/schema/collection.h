@@ -5,9 +5,17 @@
 
 #include "schema/read.h"
 
+/* A link in a list of numbers. Links are named by their index plus one, so that 0 ends a list. */
+typedef struct sc_link {
+    uint32_t number, next;
+} sc_link;
+
 /* The collections that have been read. Start it zeroed. */
 typedef struct sc_collections {
-    sc_map rules; /* by (collection, member); (collection, 0) says whether it exists */
+    sc_map rules;   /* by (collection, member); (collection, 0) says whether it exists */
+    sc_map applied; /* by (prim, API schema); (prim, 0) says that its schemas are here */
+    sc_map lists;   /* by (collection, 0), the paths that it includes; by (group, path), see below */
+    SC_VEC(sc_link) links;
 } sc_collections;
 
 /* Reads the collection unless that is done. False if the path names none. */
@@ -15,6 +23,18 @@ bool sc_collection_load(sc_collections *collections, const sc_reader *reader, sc
 
 bool sc_collection_includes(const scrim_context *context, const sc_collections *collections,
                             sc_path collection, sc_path prim);
+
+/* An index, for finding which of a group of collections may hold a prim without asking each. Filing puts
+ * `number` first in the list of each path that the collection includes by name. A group is named by a prim.
+ */
+void sc_collection_file(scrim_context *context, sc_collections *collections, sc_path group,
+                        sc_path collection, uint32_t number);
+const sc_link *sc_collections_filed(const sc_collections *collections, sc_path group, sc_path path);
+
+static inline const sc_link *sc_collections_link(const sc_collections *collections, uint32_t link)
+{
+    return link ? &collections->links.data[link - 1] : NULL;
+}
 
 void sc_collections_release(scrim_context *context, sc_collections *collections);
 

@@ -107,6 +107,22 @@ static void nested_collections_keep_their_own_expansion_and_may_form_a_cycle(voi
     assert_unbound(s, "Child");
 }
 
+static void many_collections_on_one_prim_resolve_as_a_few_do(void **state)
+{
+#define WEAK(name) BIND_COLLECTION(name, "x", "G") "\n"
+    test_scene *s = test_scene_load(
+        *state, WITH_COLLECTIONS(
+                    BIND("/B") BIND_COLLECTION("a", "y", "R") "\n" WEAK("b") WEAK("c") WEAK("d") WEAK("e")
+                        WEAK("f") WEAK("g") WEAK("h") BIND_COLLECTION("i", "y", "R") STRONG
+                    "rel collection:x:includes = [</A/X>, </A/P/Both>]\nrel collection:y:includes = </A/P>\n"
+                    "rel collection:y:excludes = </A/P/Out>\n" TRIANGLE("X", "") PRIM(
+                        "Xform", "P", TRIANGLE("Both", "") TRIANGLE("Own", BIND("/G")) TRIANGLE("Out", ""))));
+    assert_bound(s, "X", "G");
+    assert_bound(s, "Both", "R");
+    assert_bound(s, "Own", "R");
+    assert_bound(s, "Out", "B");
+}
+
 static void a_collection_must_be_applied(void **state)
 {
     test_scene *s =
@@ -139,6 +155,7 @@ int main(void)
         SCENE_TEST(the_first_collection_in_property_order_wins),
         SCENE_TEST(strong_and_preview_collections_beat_descendants),
         SCENE_TEST(nested_collections_keep_their_own_expansion_and_may_form_a_cycle),
+        SCENE_TEST(many_collections_on_one_prim_resolve_as_a_few_do),
         SCENE_TEST(a_collection_must_be_applied),
         SCENE_TEST(collections_reach_into_one_instance_of_several),
     };
