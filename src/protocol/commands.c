@@ -5,6 +5,10 @@
 
 enum { TESSELLATION = 32 };
 
+/* How materials use a base colour texture. Babylon.js marks one that also gives the opacity as having alpha,
+ * which cuts holes in every other material that has it. So one used both ways gets a twin for that use. */
+enum { BASE_ALONE = 1, BASE_AND_OPACITY = 2, NEEDS_TWIN = BASE_ALONE | BASE_AND_OPACITY };
+
 /* What has been written for one model. */
 typedef struct model_state {
     uint32_t first_node;   /* where its Mesh or Analytic draws it; other placements are Instances of that */
@@ -21,6 +25,7 @@ typedef struct writing {
     sc_map names;        /* from a token to its offset plus one */
     uint32_t *matrix_at; /* of each transform; SC_NONE until it is written */
     model_state *models;
+    uint8_t *base_uses; /* of each texture */
 } writing;
 
 /* A Mesh or Analytic record. */
@@ -55,6 +60,11 @@ static sc_span put_name(writing *w, sc_token name)
     return (sc_span){(uint32_t)(known->number - 1), (uint32_t)text.size};
 }
 
+static uint32_t twin_id(const writing *w, uint32_t texture)
+{
+    return (uint32_t)w->scene->textures.count + texture;
+}
+
 static void write_texture(writing *w, uint32_t id, sc_diagnostics *diagnostics)
 {
     static const uint8_t wraps[] = {[SC_WRAP_REPEAT] = SC_RECORD_REPEAT,
@@ -75,6 +85,10 @@ static void write_texture(writing *w, uint32_t id, sc_diagnostics *diagnostics)
     record.value_transform_at = sc_packer_put(w->packer, texture->scale, sizeof texture->scale);
     sc_packer_put(w->packer, texture->bias, sizeof texture->bias);
     ADD_RECORD(w, SC_OP_TEXTURE, record);
+    if (w->base_uses[id] == NEEDS_TWIN) {
+        record.id = twin_id(w, id);
+        ADD_RECORD(w, SC_OP_TEXTURE, record);
+    }
     if (texture->wrap[0] == SC_WRAP_BLACK || texture->wrap[1] == SC_WRAP_BLACK)
         sc_warn(diagnostics, "approximate-texture", (sc_place){0},
                 "Babylon has no black border, so @%s@ is clamped instead",
@@ -113,6 +127,9 @@ static void write_material(writing *w, uint32_t id)
         record.textures[slot] = input->texture;
         record.channels[slot] = input->texture == SC_NONE ? SC_NONE : input->channel;
     }
+    uint32_t color = record.textures[SC_SLOT_BASE];
+    if (color != SC_NONE && color == record.textures[SC_SLOT_OPACITY] && w->base_uses[color] == NEEDS_TWIN)
+        record.textures[SC_SLOT_BASE] = record.textures[SC_SLOT_OPACITY] = twin_id(w, color);
     ADD_RECORD(w, SC_OP_MATERIAL, record);
 }
 
@@ -286,13 +303,26 @@ static void write_records(writing *w, sc_diagnostics *diagnostics)
     write_instances(w);
 }
 
+static void find_base_uses(writing *w)
+{
+    memset(w->base_uses, 0, w->scene->textures.count);
+    for (size_t i = 0; i < w->scene->materials.count; i++) {
+        const sc_material_input *inputs = w->scene->materials.data[i].inputs;
+        uint32_t color = inputs[SC_SLOT_BASE].texture;
+        if (color != SC_NONE)
+            w->base_uses[color] |= color == inputs[SC_SLOT_OPACITY].texture ? BASE_AND_OPACITY : BASE_ALONE;
+    }
+}
+
 static bool prepare(writing *w)
 {
     const sc_scene *scene = w->scene;
     w->matrix_at = SC_ARRAY(&w->arena, uint32_t, scene->transforms.count);
     w->models = SC_ARRAY(&w->arena, model_state, scene->models.count);
-    if (!w->matrix_at || !w->models)
+    w->base_uses = SC_ARRAY(&w->arena, uint8_t, scene->textures.count);
+    if (!w->matrix_at || !w->models || !w->base_uses)
         return false;
+    find_base_uses(w);
     memset(w->matrix_at, 0xFF, scene->transforms.count * sizeof *w->matrix_at);
     memset(w->models, 0xFF, scene->models.count * sizeof *w->models);
     for (size_t i = scene->placements.count; i-- > 0;)

@@ -47,7 +47,7 @@ describe("stock clients", () => {
         const { statistics, timings, phases, logs, missingAssets } = gallery;
         assert.deepEqual([logs, missingAssets], [[], []]);
         assert.equal(statistics.analyticPrimitives, 4);
-        assert.equal(statistics.materials, 10);
+        assert.equal(statistics.materials, 11);
         assert.deepEqual(phases.slice(-4), ["initializing", "staging", "extracting", "materializing"]);
         assert.ok(timings.stageOpenMs > 0 && timings.totalMs >= timings.stageOpenMs + timings.heapCopyMs);
       });
@@ -78,6 +78,11 @@ describe("stock clients", () => {
       test("opacity blends, and a threshold cuts out", () => {
         assert.deepEqual(gallery.hues([1, -1]), ["rb"]);
         assert.deepEqual(gallery.quarters(3, -1), ["", "b", "", "b"]);
+      });
+
+      test("an image's alpha cuts holes only in the material that asks for it", () => {
+        assert.deepEqual(gallery.quarters(1, -3), ["", "g", "b", "rg"]);
+        assert.deepEqual(gallery.hues([-3.5, 3.5]), ["r"]);
       });
 
       test("a normal map's +X leans right and its +Y leans up", () => {
