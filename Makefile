@@ -10,7 +10,7 @@ FUZZ_FLAGS ?= -max_total_time=60
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
 # $(call build,FOLDER,OPTIONS[,TARGET])
-build = cmake -S . -B $(1) --log-level=WARNING $(CMAKE_FLAGS) $(2) >/dev/null && \
+build = cmake -S . -B $(1) -DCMAKE_RULE_MESSAGES=OFF $(CMAKE_FLAGS) $(2) >/dev/null && \
 	MAKEFLAGS=-s cmake --build $(1) -j $(JOBS) $(if $(3),--target $(3))
 sources = $(shell find app bench examples fuzz include src tests web -type f $(1))
 
