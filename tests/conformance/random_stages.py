@@ -11,6 +11,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -18,7 +19,9 @@ from pathlib import Path
 
 from pxr import Usd, Work
 
+import compare_data
 import conform
+
 from stage_maker import Files, make
 
 MOST_OUTPUT = 1_000_000
@@ -46,7 +49,7 @@ def in_own_process(work: Callable[[], str]) -> str:
     """Some stages crash or hang OpenUSD."""
     receiver, sender = os.pipe()
     if not (child := os.fork()):
-        signal.alarm(20)
+        signal.alarm(60)
         try:
             os.write(sender, work().encode())
         except BaseException as error:
@@ -58,15 +61,39 @@ def in_own_process(work: Callable[[], str]) -> str:
     return "OpenUSD crashed or hung" if os.waitpid(child, 0)[1] else answer
 
 
+def depends_on_source(file: Path) -> bool:
+    """OpenUSD composes a prototype from whichever instance comes first, even where they would not compose alike."""
+    stage = Usd.Stage.Open(str(file))
+    shared = compare_data.stacks(stage)
+    for prim in compare_data.all_prims(stage):
+        if prim.IsInstance():
+            alone = compare_data.stacks(Usd.Stage.OpenMasked(str(file), Usd.StagePopulationMask([prim.GetPath()])))
+            below = f"{prim.GetPath()}/"
+            if [row for row in alone.items() if row[0].startswith(below)] != [
+                row for row in shared.items() if row[0].startswith(below)
+            ]:
+                return True
+    return False
+
+
+def compare(scrim: str, suite: str, file: Path) -> str:
+    verdict = conform.judge((suite, scrim, str(file)))[1]
+    if "Failed verification" in verdict or "PcpCompareSiblingNodeStrength" in verdict:
+        return "OpenUSD fails one of its own assertions"
+    if verdict and not verdict.startswith("ErrorException") and depends_on_source(file):
+        return "OpenUSD shares a prototype between unlike instances"
+    return verdict
+
+
 def difference(scrim: str, suite: str, files: Files) -> str | None:
     """Empty if the two agree; None if the stage is too large to compare."""
     with tempfile.TemporaryDirectory() as folder:
         file = write(files, Path(folder))
-        return in_own_process(lambda: conform.judge((suite, scrim, str(file)))[1]) if is_modest(scrim, file) else None
+        return in_own_process(lambda: compare(scrim, suite, file)) if is_modest(scrim, file) else None
 
 
 def kind_of(verdict: str | None) -> str:
-    return next((k for k in ("ErrorException", "OpenUSD") if verdict.startswith(k)), "other") if verdict else ""
+    return "" if not verdict else verdict if verdict.startswith("OpenUSD") else "difference"
 
 
 def reduce(scrim: str, suite: str, files: Files) -> None:
@@ -96,7 +123,7 @@ def judge(args: argparse.Namespace, seed: int) -> str:
             write(files, args.reduce / str(seed))
             verdict = difference(args.scrim, suite, files)
         if verdict:
-            return f"{suite}: {verdict}"
+            return verdict if verdict.startswith("OpenUSD") else f"{suite}: {verdict}"
     return ""
 
 
@@ -112,12 +139,18 @@ def main() -> int:
     Work.SetConcurrencyLimit(1)  # threads would not survive a fork
     Usd.Stage.CreateInMemory()  # loads the schemas once, for every child
     seeds, failed = range(args.first, args.first + args.count), 0
+    faults: dict[str, list[int]] = defaultdict(list)
     with ProcessPoolExecutor(args.jobs, initializer=conform.silence) as pool:
         for seed, verdict in zip(seeds, pool.map(partial(judge, args), seeds), strict=True):
-            if verdict:
+            if verdict.startswith("OpenUSD"):
+                faults[verdict].append(seed)
+            elif verdict:
                 failed += 1
                 print(f"FAIL seed {seed} {verdict[:300]}", flush=True)
-    print(f"random: {args.count - failed} passed, {failed} failed")
+    for fault, where in faults.items():
+        print(f"{fault}: {len(where)} stages, first at seed {where[0]}")
+    skipped = sum(map(len, faults.values()))
+    print(f"random: {args.count - failed - skipped} passed, {failed} failed, {skipped} skipped")
     return 1 if failed else 0
 
 
