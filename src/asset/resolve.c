@@ -111,17 +111,6 @@ static bool is_anchored(sc_str path)
     return sc_str_starts(path, SC_STR("./")) || sc_str_starts(path, SC_STR("../"));
 }
 
-/* As in OpenUSD, the root file's folder is the first of them. */
-static sc_token find_on_search_paths(search *s, sc_str path)
-{
-    sc_str root = text_of(s, s->assets->root);
-    (void)sc_address_take_inner(&root);
-    sc_token found = s->anchor.path ? find_file(s, sc_address_folder(root), path) : 0;
-    for (size_t i = 0; !found && i < s->assets->search_paths.count; i++)
-        found = find_file(s, text_of(s, s->assets->search_paths.data[i]), path);
-    return found;
-}
-
 static sc_token find_by_rules(search *s, sc_str path)
 {
     sc_str scheme = sc_address_scheme(path);
@@ -141,7 +130,9 @@ static sc_token find_by_rules(search *s, sc_str path)
     if (scheme.size)
         return find_by_scheme(s, scheme, path);
     found = find_file(s, sc_address_folder(outermost(s)), path);
-    return found || !is_relative || is_anchored(path) ? found : find_on_search_paths(s, path);
+    for (size_t i = 0; !found && is_relative && !is_anchored(path) && i < s->assets->search_paths.count; i++)
+        found = find_file(s, text_of(s, s->assets->search_paths.data[i]), path);
+    return found;
 }
 
 /* A layer that names a namesake elsewhere never means itself, so the anchor is passed over like the root. */
