@@ -14,6 +14,9 @@ scrim_status app_tree(app_run *run);
 /* The prim that the PATH argument names, or the root if there is none. */
 scrim_status app_find_prim(app_run *run, const char *path, scrim_prim *prim);
 
+/* Fails if a list of every prim, with those inside each instance, would be past the limit on prims. */
+scrim_status app_check_listing(app_run *run);
+
 /* Extracts the open stage and reports every diagnostic. */
 scrim_status app_extract_stage(app_run *run, scrim_writer data, scrim_extraction **extraction);
 

@@ -84,6 +84,7 @@ scrim_status app_explain(app_run *run)
         add_prim(&run->out, at);
         return SCRIM_OK;
     }
+    SC_TRY(app_check_listing(run));
     while ((at = sc_stage_next(run->stage, at, true)).prim && run->out.status == SCRIM_OK &&
            !sc_cancelled(run->context))
         add_prim(&run->out, at);

@@ -1,6 +1,7 @@
 /* scrim tree: the hierarchy of prims. */
 #include "base/error.h"
 #include "commands.h"
+#include "stage/stage.h"
 
 scrim_status app_find_prim(app_run *run, const char *path, scrim_prim *prim)
 {
@@ -8,6 +9,14 @@ scrim_status app_find_prim(app_run *run, const char *path, scrim_prim *prim)
     if (scrim_prim_exists(*prim))
         return SCRIM_OK;
     return sc_fail(&run->error, SCRIM_ERROR_NOT_FOUND, "%s has no prim at %s", run->options.file, path);
+}
+
+scrim_status app_check_listing(app_run *run)
+{
+    if (run->stage->composed.expanded_count <= scrim_context_limit(run->context, SCRIM_LIMIT_PRIMS))
+        return SCRIM_OK;
+    return sc_fail_limit(run->context, &run->error, SCRIM_LIMIT_PRIMS,
+                         "%s: its instances hold too many prims to list; name one prim", run->options.file);
 }
 
 static void add_selections(sc_text *out, scrim_prim prim)
@@ -74,6 +83,8 @@ scrim_status app_tree(app_run *run)
     scrim_prim top;
     SC_TRY(app_open_and_report(run));
     SC_TRY(app_find_prim(run, run->options.path, &top));
+    if (!run->options.path && !run->options.depth)
+        SC_TRY(app_check_listing(run));
     add_line(&run->out, top, scrim_prim_path(top));
     sc_text margin;
     sc_text_init(&margin, run->context);

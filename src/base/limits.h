@@ -10,7 +10,7 @@
 #define SC_LIMITS(LIMIT)                                                       \
     LIMIT(SCRIM_LIMIT_NESTING, "nesting", 512, 1024)                           \
     LIMIT(SCRIM_LIMIT_ARC_DEPTH, "arc-depth", 256, 512)                        \
-    LIMIT(SCRIM_LIMIT_ARCS, "arcs", 32768, INT32_MAX)                          \
+    LIMIT(SCRIM_LIMIT_ARCS, "arcs", 16384, INT32_MAX)                          \
     LIMIT(SCRIM_LIMIT_PRIMS, "prims", 20000000, INT32_MAX)                     \
     LIMIT(SCRIM_LIMIT_INSTANCES, "instances", 60000000, INT32_MAX)             \
     LIMIT(SCRIM_LIMIT_EXPANDED_BYTES, "expanded-bytes", 4 * SC_GIB, INT64_MAX) \

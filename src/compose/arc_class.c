@@ -141,7 +141,8 @@ static sc_node *add_class(sc_builder *builder, sc_new_arc arc)
     sc_node *present = find_same_arc(builder, &arc);
     if (present) {
         /* Of two specializes implied to one site under the root, the one from the stronger arc stands. */
-        if (!specializes || parent->parent || !implied || !sc_node_is_stronger(arc.origin, present->origin))
+        if (!specializes || parent->parent || !implied ||
+            !sc_node_is_stronger(builder->context, arc.origin, present->origin))
             return present;
         SC_EACH_NODE (node, present)
             sc_node_make_inert(builder->context, node);
@@ -244,7 +245,7 @@ static void imply_children(sc_builder *builder, sc_node *from, sc_node *onto, sc
     size_t count;
     sc_node **classes = class_children(builder, working_node(builder, from), &count);
     int levels = sc_node_levels_below_arc(builder->context, from);
-    for (size_t i = 0; i < count && !sc_composer_failed(builder->composer); i++)
+    for (size_t i = 0; i < count && sc_builder_spend(builder, builder->serial); i++)
         /* Where A inherits B and B inherits C, A does not also inherit C directly. */
         if (nested || !sc_arc_is_class(from->site.arc) ||
             sc_node_levels_below_arc(builder->context, classes[i]) != levels)

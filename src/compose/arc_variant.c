@@ -81,19 +81,6 @@ static bool visit_decided(search *s, const sc_node *node, sc_path path)
     return true;
 }
 
-static bool find_selection(const sc_spec *spec, sc_token set, sc_token *choice)
-{
-    const sc_value *field = sc_spec_typed_field(spec, SC_T_variantSelection, SC_TYPE_VARIANT_SELECTIONS);
-    for (uint32_t i = 0; field && i < field->count; i++) {
-        sc_variant_selection selection = ((const sc_variant_selection *)field->data)[i];
-        if (selection.set == set) {
-            *choice = selection.choice;
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool visit_authored(search *s, const sc_node *node, sc_path path)
 {
     scrim_context *context = s->builder->context;
@@ -107,7 +94,7 @@ static bool visit_authored(search *s, const sc_node *node, sc_path path)
     const sc_opinion *specs = sc_node_specs_at(s->builder->scratch, node, path, &count);
     for (uint32_t i = 0; i < count; i++) {
         sc_place place = {node->site.stack->layers[specs[i].layer].layer->identifier, path};
-        if (find_selection(specs[i].spec, s->set, &s->choice) &&
+        if (sc_spec_selection(specs[i].spec, s->set, &s->choice) &&
             sc_composer_evaluate(s->builder->composer, node->site.stack->variables, place, &s->choice))
             return true;
     }
@@ -174,17 +161,18 @@ static bool goes_first(const scrim_context *context, const open_set *a, const op
     if (a->phase != b->phase)
         return a->phase < b->phase;
     if (a->node != b->node)
-        return sc_node_is_stronger(a->node, b->node);
+        return sc_node_is_stronger(context, a->node, b->node);
     return a->path != b->path ? sc_path_compare(context, a->path, b->path) < 0 : a->position < b->position;
 }
 
 bool sc_choose_variant(sc_builder *builder, bool ancestral)
 {
     open_set **next = NULL;
-    for (open_set **link = &builder->variant_sets; *link; link = &(*link)->next)
+    uint64_t count = 0;
+    for (open_set **link = &builder->variant_sets; *link; link = &(*link)->next, count++)
         if ((*link)->ancestral == ancestral && (!next || goes_first(builder->context, *link, *next)))
             next = link;
-    if (!next)
+    if (!next || !sc_builder_spend(builder, count))
         return false;
     open_set *set = *next;
     if (set->phase == UNDECIDED || !sc_node_speaks_at(builder->context, set->node, set->path)) {

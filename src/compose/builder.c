@@ -13,6 +13,28 @@ static void (*const run_task[SC_TASK_KINDS])(sc_builder *, sc_node *) = {
     [SC_TASK_VARIANT_SETS] = sc_open_variant_sets,
 };
 
+enum {
+    WORK_TO_STORE_NODE = 32, /* so that the budget bounds memory too */
+    WORK_FOR_EACH_PRIM = 64  /* that the limit allows; an ordinary prim takes a few */
+};
+
+static void refuse(const sc_builder *builder, scrim_limit limit, const char *what)
+{
+    sc_place place = {builder->composer->root_stack->root->identifier, builder->path};
+    sc_composer_refuse(builder->composer, limit, place, what);
+}
+
+bool sc_builder_spend(sc_builder *builder, uint64_t visits)
+{
+    const uint64_t *limits = builder->context->limits;
+    uint64_t for_one_prim = limits[SCRIM_LIMIT_ARCS] * limits[SCRIM_LIMIT_ARCS];
+    if ((builder->work += visits) > for_one_prim + (1 << 16))
+        refuse(builder, SCRIM_LIMIT_ARCS, "the prim's arcs are too tangled");
+    if ((builder->composer->work += visits) > limits[SCRIM_LIMIT_PRIMS] * WORK_FOR_EACH_PRIM + for_one_prim)
+        refuse(builder, SCRIM_LIMIT_PRIMS, "the stage's prims have too many arcs in all");
+    return !sc_composer_failed(builder->composer);
+}
+
 /* Each queue is in order of creation, and holds a node once. */
 void sc_builder_queue(sc_builder *builder, sc_task_kind kind, sc_node *node)
 {
@@ -32,19 +54,20 @@ void sc_builder_queue(sc_builder *builder, sc_task_kind kind, sc_node *node)
 }
 
 /* Classes are implied upwards, so a node waits for those below it; otherwise the stronger goes first. */
-static bool implies_sooner(const sc_node *a, const sc_node *b)
+static bool implies_sooner(const scrim_context *context, const sc_node *a, const sc_node *b)
 {
     if (sc_node_is_under(a, b) || sc_node_is_under(b, a))
         return a->level > b->level;
-    return sc_node_is_stronger(a, b);
+    return sc_node_is_stronger(context, a, b);
 }
 
-static sc_node *take_task(sc_frame *frame, sc_task_kind kind)
+static sc_node *take_task(const sc_builder *builder, sc_task_kind kind)
 {
+    sc_frame *frame = builder->frame;
     sc_task *before = NULL, *chosen = frame->first[kind];
     if (kind == SC_TASK_IMPLIED_CLASSES)
         for (sc_task *task = chosen; task->next; task = task->next)
-            if (implies_sooner(task->next->node, chosen->node))
+            if (implies_sooner(builder->context, task->next->node, chosen->node))
                 chosen = (before = task)->next;
     *(before ? &before->next : &frame->first[kind]) = chosen->next;
     if (frame->last[kind] == chosen)
@@ -63,7 +86,7 @@ static bool step(sc_builder *builder)
         if (kind == SC_TASK_VARIANT_SETS && sc_choose_variant(builder, true))
             return true;
         if (frame->first[kind]) {
-            run_task[kind](builder, take_task(frame, (sc_task_kind)kind));
+            run_task[kind](builder, take_task(builder, (sc_task_kind)kind));
             return true;
         }
     }
@@ -105,18 +128,17 @@ static void compose_level(sc_builder *builder)
     if (sc_elide_if_moved_away(builder))
         return;
     queue_subtree(builder, builder->frame->root, false);
-    while (!sc_composer_failed(builder->composer) && step(builder))
+    while (sc_builder_spend(builder, builder->serial) && step(builder))
         continue;
 }
 
 static sc_node *new_node(sc_builder *builder, const sc_stack *stack, sc_path path, sc_time_map time,
                          uint32_t level)
 {
-    sc_place place = {builder->composer->root_stack->root->identifier, builder->path};
     if (level > builder->context->limits[SCRIM_LIMIT_ARC_DEPTH])
-        sc_composer_refuse(builder->composer, SCRIM_LIMIT_ARC_DEPTH, place, "a chain of arcs is too long");
+        refuse(builder, SCRIM_LIMIT_ARC_DEPTH, "a chain of arcs is too long");
     if (builder->serial > builder->context->limits[SCRIM_LIMIT_ARCS])
-        sc_composer_refuse(builder->composer, SCRIM_LIMIT_ARCS, place, "the prim has too many arcs");
+        refuse(builder, SCRIM_LIMIT_ARCS, "the prim has too many arcs");
     sc_node *node =
         sc_composer_failed(builder->composer) ? NULL : sc_arena_alloc(builder->scratch, sizeof *node);
     if (!node)
@@ -220,7 +242,7 @@ static void report_cycle(const sc_builder *builder, const sc_new_arc *arc)
 
 sc_node *sc_builder_add(sc_builder *builder, sc_new_arc arc)
 {
-    if (!arc.site.path || sc_composer_failed(builder->composer))
+    if (!arc.site.path || !sc_builder_spend(builder, builder->serial))
         return NULL;
     if (is_cycle(builder, &arc)) {
         report_cycle(builder, &arc);
@@ -318,7 +340,7 @@ bool sc_index_add_arcs(sc_composer *composer, const sc_index *parent, sc_index *
         return false;
     sc_node_descend(composer->context, frame.root, sc_path_name(composer->context, child->path));
     compose_level(&builder);
-    if (composer->waiting || sc_composer_failed(composer))
+    if (composer->waiting || !sc_builder_spend(&builder, (uint64_t)builder.serial * WORK_TO_STORE_NODE))
         return false;
     sc_check_arc_targets(&builder);
     *payload = builder.payload;

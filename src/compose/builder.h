@@ -53,7 +53,8 @@ typedef struct sc_builder {
     sc_arena *scratch;
     sc_frame *frame; /* the innermost */
     sc_path path;    /* of the prim being composed */
-    uint32_t serial;
+    uint32_t serial; /* nodes made so far */
+    uint64_t work;
     struct sc_open_variant_set *variant_sets;
     struct sc_arc_check *checks;
     sc_payload_state payload;
@@ -68,6 +69,11 @@ sc_new_arc sc_builder_arc(const sc_builder *builder, sc_node *parent, sc_arc kin
 
 /* The map of an arc from `node` to `target`, with the relocations that the node's stack makes under it. */
 sc_path_map sc_builder_arc_map(sc_builder *builder, const sc_node *node, sc_path target);
+
+/* Counts work in visits to a node. Most steps may search the whole tree, and arcs that imply each other can
+ * take many steps for each node they add, so the count of nodes alone does not bound the time. False once it
+ * is too much. */
+bool sc_builder_spend(sc_builder *builder, uint64_t visits);
 
 void sc_builder_queue(sc_builder *builder, sc_task_kind kind, sc_node *node);
 

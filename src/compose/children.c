@@ -35,7 +35,7 @@ static child *child_named(family *f, sc_token name)
 /* Gives the list room for `extra` more names; false on failure. */
 static bool make_room(family *f, size_t *capacity, size_t extra)
 {
-    if (f->names.count + extra <= *capacity)
+    if (f->names.items && f->names.count + extra <= *capacity)
         return true;
     *capacity = 2 * (size_t)f->names.count + extra;
     sc_list_item *items = SC_ARRAY(&f->composer->scratch, sc_list_item, *capacity);
@@ -88,7 +88,8 @@ static void apply_relocations(family *f, size_t *capacity, const sc_node *node)
     scrim_context *context = f->composer->context;
     const sc_relocates *relocates = &node->site.stack->relocates;
     sc_path path = node->site.path;
-    if (!sc_node_is_live(node) || !sc_relocates_reach(relocates, path) ||!make_room(f, capacity, relocates->items.count))
+    if (!sc_node_is_live(node) || !sc_relocates_reach(relocates, path) ||
+        !make_room(f, capacity, relocates->items.count))
         return;
     apply_moves_out(f, relocates, path);
     uint32_t stayed = f->names.count;

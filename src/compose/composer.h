@@ -53,6 +53,7 @@ typedef struct sc_composer {
     const sc_stack *root_stack;
     uint32_t variable_sets;
 
+    uint64_t work; /* see sc_builder_spend() */
     bool waiting;
     unsigned mark;
     scrim_status status; /* set when a limit is passed, with `error` */

@@ -22,14 +22,19 @@ const char *sc_arc_name(sc_arc arc)
     return names[arc];
 }
 
-static bool is_instanceable(const sc_index *index)
+static bool strongest_flag(const sc_index *index, sc_token name, bool otherwise)
 {
     for (uint32_t i = 0; i < index->count; i++) {
-        const sc_value *field = sc_spec_typed_field(index->opinions[i].spec, SC_T_instanceable, SC_TYPE_BOOL);
+        const sc_value *field = sc_spec_typed_field(index->opinions[i].spec, name, SC_TYPE_BOOL);
         if (field)
             return field->boolean;
     }
-    return false;
+    return otherwise;
+}
+
+bool sc_index_is_active(const sc_index *index)
+{
+    return strongest_flag(index, SC_T_active, true);
 }
 
 static bool comes_through_own_arc(const sc_graph *graph, uint32_t node)
@@ -39,19 +44,38 @@ static bool comes_through_own_arc(const sc_graph *graph, uint32_t node)
     return node != 0;
 }
 
+/* Selections that chose nothing here may still do so for a descendant's arcs. */
+static uint64_t hash_selections(const sc_index *index)
+{
+    uint64_t hash = 0;
+    for (uint32_t i = 0; i < index->count; i++) {
+        const sc_value *field =
+            sc_spec_typed_field(index->opinions[i].spec, SC_T_variantSelection, SC_TYPE_VARIANT_SELECTIONS);
+        for (uint32_t k = 0; field && k < field->count; k++) {
+            sc_variant_selection selection = ((const sc_variant_selection *)field->data)[k];
+            uint32_t stronger = 0;
+            while (!sc_spec_selection(index->opinions[stronger].spec, selection.set, &(sc_token){0}))
+                stronger++;
+            if (stronger == i)
+                hash += sc_hash_mix(0, sc_map_key(selection.set, selection.choice));
+        }
+    }
+    return hash;
+}
+
 bool sc_index_instance_key(const sc_index *index, sc_digest *key)
 {
     const sc_graph *graph = index->graph;
-    if (graph->path != index->path || !is_instanceable(index))
+    if (graph->path != index->path || !strongest_flag(index, SC_T_instanceable, false))
         return false;
     bool shares = false;
-    *key = (sc_digest){0};
+    *key = (sc_digest){hash_selections(index), 0};
     for (uint32_t at = 1; at < graph->count; at++) {
         const sc_graph_node *node = &graph->nodes[at];
         if (!comes_through_own_arc(graph, at) || !sc_site_has_specs(&node->site))
             continue;
         uint64_t site[] = {(uintptr_t)node->site.stack, sc_map_key(node->site.arc, node->site.path),
- node->site.flags & SC_SITE_INERT};
+                           node->site.flags & SC_SITE_INERT};
         sc_digest_add(key, site, sizeof site);
         sc_digest_add(key, &node->time, sizeof node->time);
         shares = true;

@@ -92,6 +92,8 @@ sc_path sc_index_site_path(scrim_context *context, const sc_index *index, uint32
 /* Takes a path from one node's namespace to the stage's; empty if it lies outside what the arcs bring in. */
 sc_path sc_index_map_path(scrim_context *context, const sc_index *index, uint32_t node, sc_path path);
 
+bool sc_index_is_active(const sc_index *index);
+
 const char *sc_arc_name(sc_arc arc);
 
 /* Composing. Each step returns false if the composer is waiting or has failed. */

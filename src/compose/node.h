@@ -91,8 +91,7 @@ void sc_node_enter_instance(const scrim_context *context, sc_node *root);
 /* Links a node, whose `parent` is set, among its siblings. */
 void sc_node_insert(const scrim_context *context, sc_node *node);
 
-/* Whether `a` comes before `b` in a walk of their tree. */
-bool sc_node_is_stronger(const sc_node *a, const sc_node *b);
+bool sc_node_is_stronger(const scrim_context *context, const sc_node *a, const sc_node *b);
 
 bool sc_node_is_under(const sc_node *node, const sc_node *top);
 

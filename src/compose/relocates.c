@@ -170,6 +170,8 @@ sc_path_map sc_relocates_map(const sc_relocates *relocates, sc_path path, sc_are
     pairs[count++] = (sc_path_pair){SC_PATH_ROOT, SC_PATH_ROOT};
     for (size_t i = 0; i < relocates->items.count; i++) {
         const sc_relocation *item = &relocates->items.data[i];
+        if (!item->target)
+            continue;
         if (sc_path_has_prefix(arena->context, item->origin, path))
             pairs[count++] = (sc_path_pair){item->origin, item->target};
         else if (sc_path_has_prefix(arena->context, item->source, path))

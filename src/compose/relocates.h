@@ -33,7 +33,8 @@ const sc_relocation *sc_relocation_to(const sc_relocates *relocates, sc_path tar
 bool sc_relocates_use_name(const sc_relocates *relocates, sc_token name);
 bool sc_relocates_reach(const sc_relocates *relocates, sc_path path);
 
-/* Takes paths at and under `path` to where they end up, and all others to themselves. */
+/* Takes paths at and under `path` to where they are moved, and all others, deleted ones too, to themselves.
+ */
 sc_path_map sc_relocates_map(const sc_relocates *relocates, sc_path path, sc_arena *arena);
 
 #endif

@@ -9,20 +9,29 @@ static uint32_t height(const sc_node *node)
     return steps;
 }
 
-bool sc_node_is_stronger(const sc_node *a, const sc_node *b)
+/* Takes two nodes up to where they are siblings. If one lies under the other they meet instead, and
+ * `*a_is_higher` says which. */
+static bool rise_to_siblings(const sc_node **a, const sc_node **b, bool *a_is_higher)
 {
-    uint32_t a_height = height(a), b_height = height(b);
-    bool higher = a_height < b_height;
+    uint32_t a_height = height(*a), b_height = height(*b);
+    *a_is_higher = a_height < b_height;
     for (; a_height > b_height; a_height--)
-        a = a->parent;
+        *a = (*a)->parent;
     for (; b_height > a_height; b_height--)
-        b = b->parent;
-    if (a == b)
-        return higher;
-    while (a->parent != b->parent) {
-        a = a->parent;
-        b = b->parent;
+        *b = (*b)->parent;
+    while ((*a)->parent != (*b)->parent) {
+        *a = (*a)->parent;
+        *b = (*b)->parent;
     }
+    return *a != *b;
+}
+
+/* Whether `a` comes before `b` in a walk of their tree. */
+static bool comes_before(const sc_node *a, const sc_node *b)
+{
+    bool higher;
+    if (!rise_to_siblings(&a, &b, &higher))
+        return higher;
     /* Walking from both ends costs only the distance between them. */
     for (const sc_node *x = a, *y = b; x && y;) {
         x = x->next_sibling;
@@ -119,25 +128,25 @@ static bool relative_goes_first(const scrim_context *context, const sc_node *a, 
     if (a->site.stack == local && b->site.stack == local && !is_authored(a) && !is_authored(b) &&
         is_copy(a) != is_copy(b))
         return is_copy(b);
-    return sc_node_is_stronger(a->origin, b->origin);
+    return comes_before(a->origin, b->origin);
 }
 
-/* Whether `a`, which is not yet linked, stems from a stronger authored arc than its sibling `b`. */
-static bool stems_from_stronger(const sc_node *a, const sc_node *a_arc, const sc_node *b_arc)
+static bool is_linked(const sc_node *node)
 {
-    return a_arc != a && sc_node_is_stronger(a_arc, b_arc);
+    return node->next_sibling || node->parent->last_child == node;
 }
 
 static bool specializes_goes_first(const scrim_context *context, const sc_node *a, const sc_node *b)
 {
     provenance x = trace(a), y = trace(b);
     /* What a specialized prim itself specializes stays weaker, however deep in namespace it is authored. */
-    if (a->site.depth != b->site.depth && !is_authored_under(x.arc, y.arc) && !is_authored_under(y.arc, x.arc))
+    if (a->site.depth != b->site.depth && !is_authored_under(x.arc, y.arc) &&
+        !is_authored_under(y.arc, x.arc))
         return a->site.depth > b->site.depth;
     if (a->origin == b->origin)
         return is_authored(a) ? a->site.position < b->site.position : !is_copy(a) && is_copy(b);
     if (x.arc != y.arc)
-        return stems_from_stronger(a, x.arc, y.arc);
+        return is_linked(x.arc) && comes_before(x.arc, y.arc);
     return relative_goes_first(context, a, b, x.steps - y.steps);
 }
 
@@ -150,8 +159,16 @@ static bool goes_first(const scrim_context *context, const sc_node *a, const sc_
     if (a->site.depth != b->site.depth)
         return a->site.depth > b->site.depth;
     if (a->origin != b->origin)
-        return sc_node_is_stronger(a->origin, b->origin);
+        return comes_before(a->origin, b->origin);
     return a->site.position < b->site.position;
+}
+
+/* The order among specializes nodes is not transitive, so this can differ from where the two were inserted.
+ */
+bool sc_node_is_stronger(const scrim_context *context, const sc_node *a, const sc_node *b)
+{
+    bool higher;
+    return rise_to_siblings(&a, &b, &higher) ? goes_first(context, a, b) : higher;
 }
 
 void sc_node_insert(const scrim_context *context, sc_node *node)

@@ -105,6 +105,7 @@ sc_spec *sc_spec_add(sc_layer *layer, sc_spec *parent, sc_spec_type type, sc_tok
             if (!index_member(layer, list->items[i]))
                 return NULL;
     list->count++;
+    layer->spec_count++;
     if (kind == SC_PROPERTIES)
         parent->members->property_bits |= UINT64_C(1) << (name % 64);
     return spec;
@@ -131,6 +132,19 @@ bool sc_spec_set_field(sc_layer *layer, sc_spec *spec, sc_token name, sc_value v
     fields[count++] = (sc_field){name, value};
     sc_spec_set_fields(spec, fields, count);
     return true;
+}
+
+bool sc_spec_selection(const sc_spec *spec, sc_token set, sc_token *choice)
+{
+    const sc_value *field = sc_spec_typed_field(spec, SC_T_variantSelection, SC_TYPE_VARIANT_SELECTIONS);
+    for (uint32_t i = 0; field && i < field->count; i++) {
+        sc_variant_selection selection = ((const sc_variant_selection *)field->data)[i];
+        if (selection.set == set) {
+            *choice = selection.choice;
+            return true;
+        }
+    }
+    return false;
 }
 
 sc_spec *sc_spec_find(const sc_layer *layer, const sc_spec *spec, sc_member_kind kind, sc_token name)

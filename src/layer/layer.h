@@ -75,6 +75,7 @@ struct scrim_layer {
     sc_token identifier; /* as OpenUSD names it: "dir/a.usda", "a.usdz" or "a.usdz[b.usda]" */
     sc_token location;   /* what its asset paths are relative to: for "a.usdz", its root member */
     sc_spec root;
+    size_t spec_count; /* ever added */
     sc_arena arena;
     sc_map long_lists; /* (spec, kind, name) to member, for lists too long to scan */
     SC_VEC(sc_arc_line) arc_lines;
@@ -126,6 +127,9 @@ static inline sc_spec_list sc_spec_members(const sc_spec *spec, sc_member_kind k
 {
     return spec->members ? spec->members->lists[kind] : (sc_spec_list){0};
 }
+
+/* Whether the spec has a selection for a variant set, which may be the empty one. */
+bool sc_spec_selection(const sc_spec *spec, sc_token set, sc_token *choice);
 
 /* The member with that name, or NULL. Accepts a NULL spec. */
 sc_spec *sc_spec_find(const sc_layer *layer, const sc_spec *spec, sc_member_kind kind, sc_token name);

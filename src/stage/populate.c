@@ -1,9 +1,12 @@
 /* Composing a stage: growing the tree of prims from the root layer stack. */
+#include "stage/forecast.h"
 #include "stage/resolve.h"
 
 enum {
     MOST_WAITING = 256, /* prims put aside before their layers are read: enough to keep every core busy */
-    PROGRESS_EVERY = 1 << 14 /* prims */
+    PROGRESS_EVERY = 1 << 14, /* prims */
+    FORECAST_FROM = 1 << 14,  /* prims */
+    FORECAST_RATIO = 16       /* prims for each spec: below this, references are not multiplying */
 };
 
 typedef struct population {
@@ -13,12 +16,8 @@ typedef struct population {
     sc_arena scratch;
     SC_VEC(sc_prim *) todo; /* each stands for its later siblings too */
     SC_VEC(sc_prim *) waiting;
+    size_t next_forecast; /* the count of prims at which to consider one */
 } population;
-
-typedef struct keyed_prototype {
-    sc_prim prim;
-    sc_digest key;
-} keyed_prototype;
 
 static bool loads_payload(const void *user, sc_path prim)
 {
@@ -129,7 +128,7 @@ static void describe(population *p, sc_prim *prim)
 {
     prim->specifier = (uint8_t)compose_specifier(&prim->index);
     prim->type = compose_type(&prim->index);
-    if (sc_value_number(sc_prim_metadata(prim, SC_T_active), 1) != 0)
+    if (sc_index_is_active(&prim->index))
         prim->flags |= SC_PRIM_ACTIVE;
     if (prim->specifier != SC_SPECIFIER_OVER)
         prim->flags |= prim->parent->flags & SC_PRIM_DEFINED;
@@ -163,7 +162,7 @@ static const sc_clip_scope *add_clips(population *p, sc_prim *prim)
 
 static bool has_key(sc_map_value prototype, const void *key)
 {
-    return memcmp(&((const keyed_prototype *)prototype.pointer)->key, key, sizeof(sc_digest)) == 0;
+    return memcmp(&((const sc_stage_prototype *)prototype.pointer)->key, key, sizeof(sc_digest)) == 0;
 }
 
 /* Only the clips that an instance itself defines reach its descendants. */
@@ -176,7 +175,7 @@ static void make_instance(population *p, sc_prim *prim, sc_digest key, const sc_
     sc_map_value *known = sc_map_insert_hashed(context, &p->made.prototypes, key.low, has_key, &key);
     if (!known || (prim->prototype = known->pointer))
         return;
-    keyed_prototype *made = SC_NEW(&p->made.composer.storage, keyed_prototype);
+    sc_stage_prototype *made = SC_NEW(&p->made.composer.storage, sc_stage_prototype);
     if (!made || !sc_index_prototype(&p->made.composer, &prim->index, &made->prim.index))
         return;
     made->key = key;
@@ -225,6 +224,22 @@ static void resume_waiting(population *p)
         compose_prim(p, p->waiting.data[i]);
 }
 
+static void forecast_if_multiplying(population *p, const sc_prim *root)
+{
+    const sc_stage *stage = p->stage;
+    size_t specs = 0;
+    for (size_t i = 0; i < stage->layers.used.count; i++)
+        specs += stage->layers.used.data[i]->spec_count;
+    p->next_forecast = p->made.prim_count * 2;
+    if (p->made.prim_count / FORECAST_RATIO < specs || stage->scope.mask.count ||
+        stage->scope.rules.count > 1)
+        return;
+    p->next_forecast = SIZE_MAX;
+    uint64_t most = stage->context->limits[SCRIM_LIMIT_PRIMS];
+    if (sc_forecast_prims(&p->made.composer, &root->index, most) > most)
+        refuse(p, SCRIM_LIMIT_PRIMS, 0, "the stage's references multiply into too many prims");
+}
+
 static void compose_descendants(population *p, sc_prim *root)
 {
     add_children(p, root);
@@ -237,6 +252,8 @@ static void compose_descendants(population *p, sc_prim *root)
         if (!(*top = prim->next_sibling))
             p->todo.count--;
         compose_prim(p, prim);
+        if (p->made.prim_count >= SC_MAX(p->next_forecast, FORECAST_FROM))
+            forecast_if_multiplying(p, root);
     }
 }
 
@@ -287,16 +304,15 @@ scrim_status sc_stage_compose(sc_stage *stage, scrim_error *error)
     scrim_context *context = stage->context;
     population p = {.stage = stage, .diagnostics = SC_DIAGNOSTICS(context), .scratch = SC_ARENA(context)};
     sc_stage_rules rules = {stage->scope.rules.count ? loads_payload : NULL,
-                            
-                            stage,
-                            stage->fallbacks.data,
-                            stage->fallbacks.count,
-                            &stage->muted};
+
+                            stage, stage->fallbacks.data, stage->fallbacks.count, &stage->muted};
     p.made.composer = sc_composer_make(&stage->layers, &p.diagnostics, rules, error);
 
     sc_prim *root = compose_root(&p);
     if (root)
         compose_descendants(&p, root);
+    if (root && !sc_composer_failed(&p.made.composer))
+        sc_composition_check_prototypes(&p.made, root);
     sc_stage_locate(stage, &p.diagnostics);
     scrim_status status = sc_check(context, p.made.composer.mark, p.made.composer.status, error);
     if (status == SCRIM_OK)

@@ -37,6 +37,15 @@ struct sc_prim {
     uint8_t flags;     /* inside a prototype, DEFINED and ABSTRACT look no higher than the prototype */
 };
 
+/* What an instance's `prototype` points into. */
+typedef struct sc_stage_prototype {
+    sc_prim prim;
+    sc_digest key;
+    uint64_t prims;  /* its descendants, with those of the instances among them */
+    uint32_t height; /* levels of them */
+    enum { SC_PROTOTYPE_UNSEEN, SC_PROTOTYPE_OPEN, SC_PROTOTYPE_MEASURED } state;
+} sc_stage_prototype;
+
 typedef struct sc_prim_at {
     const sc_prim *prim; /* NULL if there is none */
     sc_path path;
@@ -49,6 +58,7 @@ typedef struct sc_composition {
     sc_map prototypes;         /* by instance key */
     sc_clip_sets clip_sets;
     size_t prim_count;
+    uint64_t expanded_count; /* prims in a walk that goes into every instance */
 } sc_composition;
 
 struct scrim_stage {
@@ -76,6 +86,10 @@ struct scrim_stage {
 /* Composes the stage, in place of any earlier composition. */
 SCRIM_NODISCARD scrim_status sc_stage_compose(sc_stage *stage, scrim_error *error);
 void sc_composition_release(sc_composition *composition);
+
+/* Empties any instance that would contain itself, and holds the walk through instances to the nesting limit.
+ */
+void sc_composition_check_prototypes(sc_composition *composition, sc_prim *root);
 
 /* Gives each diagnostic its line. One that names only a place on the stage gets the file of the strongest
  * opinion there too. */

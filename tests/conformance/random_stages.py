@@ -78,7 +78,7 @@ def depends_on_source(file: Path) -> bool:
 
 def compare(scrim: str, suite: str, file: Path) -> str:
     verdict = conform.judge((suite, scrim, str(file)))[1]
-    if "Failed verification" in verdict or "PcpCompareSiblingNodeStrength" in verdict:
+    if verdict.startswith("ErrorException") and "/pxr/usd/pcp/" in verdict or "::Pcp" in verdict:
         return "OpenUSD fails one of its own assertions"
     if verdict and not verdict.startswith("ErrorException") and depends_on_source(file):
         return "OpenUSD shares a prototype between unlike instances"
@@ -105,6 +105,8 @@ def reduce(scrim: str, suite: str, files: Files) -> None:
         for block in (block for layer in files.values() for block in layer.blocks()):
             for items in (block.members, block.metadata):
                 for index in reversed(range(len(items))):
+                    if block.head.startswith("variantSet") and len(items) == 1:
+                        break  # an empty set is not valid text
                     taken = items.pop(index)
                     if kind_of(difference(scrim, suite, files)) == kind:
                         shrinking = True

@@ -1,0 +1,245 @@
+/* The tables, paths and threads that everything else stands on. */
+#include "support/test.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "base/half.h"
+#include "base/parallel.h"
+#include "base/path.h"
+#include "base/vec.h"
+#include "layer/list_op.h"
+
+static sc_path parse(scrim_context *context, const char *text)
+{
+    return sc_path_parse(context, sc_str_from(text));
+}
+
+static void known_tokens_have_their_constants(void **state)
+{
+    const scrim_context *context = *state;
+    assert_int_equal(context->tokens.count, SC_T_KNOWN_COUNT);
+    assert_int_equal(sc_token_find(context, SC_STR("default")), SC_T_default);
+    assert_int_equal(sc_token_find(context, SC_STR("never interned")), 0);
+}
+
+static void paths_read_back_as_they_were_written(void **state)
+{
+    const char *good[] = {
+        "/",       "/A/b_2", "/A{v=x}B.ns:p", "/A{v=}", "/A{v=x}{w=.1-a|b}", "/A.r[/B.p].q", "A/B", ".",
+        "../../A", ".p",     "../.p",         "/Größe"};
+    for (size_t i = 0; i < SC_COUNT(good); i++)
+        assert_string_equal(sc_path_text(*state, parse(*state, good[i])), good[i]);
+    const char *bad[] = {
+        "", "//", "/A/", "/1", "/A.", "/A.b:", "/A{v}", "/.p", "/A.r[", "/A B", "/A/../B", "..A"};
+    for (size_t i = 0; i < SC_COUNT(bad); i++)
+        assert_int_equal(parse(*state, bad[i]), 0);
+}
+
+static void paths_are_anchored_stripped_and_moved(void **state)
+{
+    scrim_context *c = *state;
+    assert_int_equal(sc_path_absolute(c, parse(c, "../C.p"), parse(c, "/A/B")), parse(c, "/A/C.p"));
+    assert_int_equal(sc_path_absolute(c, parse(c, "../../../C"), parse(c, "/A/B")), 0);
+    assert_int_equal(sc_path_strip_variants(c, parse(c, "/A{v=x}B{w=y}.p")), parse(c, "/A/B.p"));
+    assert_int_equal(sc_path_replace_prefix(c, parse(c, "/A/B.p"), parse(c, "/A"), parse(c, "/X/Y")),
+                     parse(c, "/X/Y/B.p"));
+    assert_false(sc_path_has_prefix(c, parse(c, "/AB"), parse(c, "/A")));
+    assert_true(sc_path_compare(c, parse(c, "/A/Z"), parse(c, "/AB")) < 0);
+}
+
+static void dictionary_order_ignores_case_and_reads_numbers(void **state)
+{
+    (void)state;
+    const char *sorted[] = {"_c", "a", "a1", "a01", "a2", "a10", "B", "b", "ba"};
+    for (size_t i = 0; i < SC_COUNT(sorted); i++)
+        for (size_t k = 0; k < SC_COUNT(sorted); k++) {
+            int order = sc_dictionary_order(sc_str_from(sorted[i]), sc_str_from(sorted[k]));
+            assert_int_equal((order > 0) - (order < 0), (i > k) - (i < k));
+        }
+}
+
+static int by_high_half(const void *a, const void *b, void *user)
+{
+    (void)user;
+    return (int)(*(const uint32_t *)a >> 16) - (int)(*(const uint32_t *)b >> 16);
+}
+
+static void sorting_is_stable(void **state)
+{
+    (void)state;
+    uint64_t seed = 1;
+    uint32_t items[300];
+    for (uint32_t count = 0; count < SC_COUNT(items); count++) {
+        for (uint32_t i = 0; i < count; i++)
+            items[i] = (uint32_t)(test_random(&seed) % 12) << 16 | i;
+        sc_sort(items, count, sizeof *items, by_high_half, NULL);
+        for (uint32_t i = 1; i < count; i++)
+            assert_true(items[i - 1] < items[i]);
+    }
+}
+
+static void every_half_survives_widening_and_ties_round_to_even(void **state)
+{
+    (void)state;
+    for (uint32_t half = 0; half <= UINT16_MAX; half++)
+        if (!isnan(sc_half_to_float((uint16_t)half)))
+            assert_int_equal(sc_half_from_float(sc_half_to_float((uint16_t)half)), half);
+    assert_true(sc_half_to_float(0x3555) == 0.333251953125F && sc_half_to_float(1) == 0x1p-24F);
+    assert_true(sc_half_to_float(sc_half_from_float(2049)) == 2048);
+    assert_true(sc_half_to_float(sc_half_from_float(2051)) == 2052);
+    assert_true(isinf(sc_half_to_float(sc_half_from_float(65520))));
+}
+
+/* Lists are written as strings of letters, and may be long enough to need a table. */
+static void apply(sc_list *list, sc_arena *arena, const char *const parts[SC_LIST_PART_COUNT],
+                  const char *expected)
+{
+    sc_list_op op = {.is_explicit = parts[SC_LIST_EXPLICIT] != NULL};
+    int32_t items[SC_LIST_PART_COUNT][32];
+    for (size_t part = 0; part < SC_LIST_PART_COUNT; part++) {
+        op.items[part] = items[part];
+        for (const char *c = parts[part]; c && *c; c++)
+            items[part][op.counts[part]++] = (unsigned char)*c;
+    }
+    sc_value value = sc_value_pointing(SC_TYPE_INT_LIST_OP, &op, 1);
+    sc_list_apply(list, &value, NULL, NULL, arena);
+    char result[64] = {0};
+    for (uint32_t i = 0; i < list->count; i++)
+        result[i] = (char)list->items[i].key;
+    assert_string_equal(result, expected);
+}
+
+#define PARTS(...) ((const char *const[SC_LIST_PART_COUNT]){__VA_ARGS__})
+
+static void list_ops_delete_add_move_and_reorder(void **state)
+{
+    sc_arena arena = SC_ARENA(*state);
+    sc_list list = {0};
+    apply(&list, &arena, PARTS("12345"), "12345");
+    apply(&list, &arena, PARTS([SC_LIST_ORDERED] = "492"), "14523");
+    apply(&list, &arena,
+          PARTS([SC_LIST_DELETED] = "14", [SC_LIST_ADDED] = "216", [SC_LIST_PREPENDED] = "375",
+                [SC_LIST_APPENDED] = "5"),
+          "372165");
+    apply(&list, &arena, PARTS("abcdefghijklmnopqrstuvwxyz"), "abcdefghijklmnopqrstuvwxyz");
+    apply(&list, &arena, PARTS([SC_LIST_DELETED] = "m", [SC_LIST_PREPENDED] = "y", [SC_LIST_ORDERED] = "wb"),
+          "yawxzbcdefghijklnopqrstuv");
+    apply(&list, &arena, PARTS(""), "");
+    sc_arena_release(&arena);
+}
+
+enum { NAMES = 5000, ROUNDS = 8 };
+
+typedef struct interning {
+    scrim_context *context;
+    sc_path paths[ROUNDS][NAMES];
+} interning;
+
+static void intern_all(void *data, size_t round)
+{
+    interning *work = data;
+    for (size_t i = 0; i < NAMES; i++) {
+        char text[32];
+        snprintf(text, sizeof text, "/P%zu/C%zu", i % 70, i);
+        work->paths[round][i] = parse(work->context, text);
+    }
+}
+
+static void threads_agree_on_what_they_intern(void **state)
+{
+    interning *work = test_calloc(1, sizeof *work);
+    work->context = *state;
+    sc_parallel_for(work->context, ROUNDS, intern_all, work);
+    for (size_t round = 1; round < ROUNDS; round++)
+        assert_memory_equal(work->paths[0], work->paths[round], sizeof work->paths[0]);
+    assert_string_equal(sc_path_text(work->context, work->paths[0][NAMES - 1]), "/P29/C4999");
+    test_free(work);
+}
+
+typedef struct squares {
+    size_t slots[SC_MAX_THREADS * 2], committed, stop_at;
+} squares;
+
+static void build_square(void *data, size_t index, size_t slot)
+{
+    ((squares *)data)->slots[slot] = index * index;
+}
+
+static bool commit_square(void *data, size_t index, size_t slot)
+{
+    squares *s = data;
+    return index == s->committed && s->slots[slot] == index * index && ++s->committed != s->stop_at;
+}
+
+static void assert_pipeline_keeps_order(scrim_context *context)
+{
+    squares all = {0}, some = {.stop_at = 100};
+    sc_pipeline pipeline = {2000, sc_pipeline_slots(context), build_square, commit_square, &all};
+    assert_true(sc_pipeline_run(context, &pipeline));
+    assert_int_equal(all.committed, 2000);
+    pipeline.data = &some;
+    assert_false(sc_pipeline_run(context, &pipeline));
+    assert_int_equal(some.committed, 100);
+}
+
+static void run_backwards(void *calls, uint32_t count, void (*task)(void *data, uint32_t index), void *data)
+{
+    ++*(int *)calls;
+    while (count--)
+        task(data, count);
+}
+
+static void a_pipeline_commits_in_order_on_any_scheduler(void **state)
+{
+    assert_pipeline_keeps_order(*state);
+    int calls = 0;
+    scrim_context *hosted =
+        scrim_context_create(&SCRIM_CONTEXT_OPTIONS(.threads = 3, .scheduler = {run_backwards, &calls}));
+    assert_pipeline_keeps_order(hosted);
+    assert_int_equal(calls, 2);
+    scrim_context_release(hosted);
+}
+
+static void the_memory_limit_is_named_when_it_refuses(void **state)
+{
+    scrim_context *context = *state;
+    scrim_context_set_limit(context, SCRIM_LIMIT_MEMORY, 1 << 20);
+    unsigned mark = sc_mark(context);
+    scrim_error error;
+    assert_null(sc_alloc(context, 1 << 20));
+    assert_int_equal(sc_check(context, mark, SCRIM_OK, &error), SCRIM_ERROR_LIMIT);
+    assert_contains(error.message, "the memory limit is 1048576");
+    assert_int_equal(sc_check(context, sc_mark(context), SCRIM_OK, &error), SCRIM_OK);
+}
+
+static void options_from_an_older_caller_take_defaults_for_newer_fields(void **state)
+{
+    (void)state;
+    scrim_context_options old;
+    memset(&old, 0xFF, sizeof old);
+    old.struct_size = offsetof(scrim_context_options, allocator);
+    old.threads = 3;
+    scrim_context *context = scrim_context_create(&old);
+    assert_int_equal(context->options.threads, 3);
+    assert_null(context->options.scheduler.run);
+    scrim_context_release(context);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        CONTEXT_TEST(known_tokens_have_their_constants),
+        CONTEXT_TEST(paths_read_back_as_they_were_written),
+        CONTEXT_TEST(paths_are_anchored_stripped_and_moved),
+        cmocka_unit_test(dictionary_order_ignores_case_and_reads_numbers),
+        cmocka_unit_test(sorting_is_stable),
+        cmocka_unit_test(every_half_survives_widening_and_ties_round_to_even),
+        CONTEXT_TEST(list_ops_delete_add_move_and_reorder),
+        CONTEXT_TEST(threads_agree_on_what_they_intern),
+        CONTEXT_TEST(a_pipeline_commits_in_order_on_any_scheduler),
+        CONTEXT_TEST(the_memory_limit_is_named_when_it_refuses),
+        cmocka_unit_test(options_from_an_older_caller_take_defaults_for_newer_fields),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
