@@ -12,7 +12,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 # $(call build,FOLDER,OPTIONS[,TARGET])
 build = cmake -S . -B $(1) -DCMAKE_RULE_MESSAGES=OFF $(CMAKE_FLAGS) $(2) >/dev/null && \
 	MAKEFLAGS=-s cmake --build $(1) -j $(JOBS) $(if $(3),--target $(3))
-sources = $(shell find app bench examples fuzz include src tests web -type f $(1))
+sources = $(shell find app bench examples fuzz include src tests tools web -type f $(1))
 
 NPM = node_modules/.package-lock.json
 ESBUILD = node_modules/.bin/esbuild --bundle --format=esm --target=es2022 --log-level=warning
