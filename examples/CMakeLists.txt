@@ -1,3 +1,5 @@
-add_executable(list_meshes list_meshes.c)
-target_link_libraries(list_meshes PRIVATE scrim::scrim)
-scrim_strict(list_meshes)
+foreach(example list_meshes write_pyramid)
+    add_executable(${example} ${example}.c)
+    target_link_libraries(${example} PRIVATE scrim::scrim)
+    scrim_strict(${example})
+endforeach()

@@ -70,8 +70,8 @@ typedef enum scrim_scalar {
 
 /**
  * A result, to be released before its stage. Matrices are in rows, and quaternions are x, y, z, w. A value
- * with no such form, such as a dictionary, is one string of its USDA text. Only the library makes these, so
- * later versions can append fields.
+ * with no such form, such as a dictionary, is one string of its USDA text. Later versions may append fields
+ * to results; of a value that the caller gives, the library reads only those up to `data`.
  */
 typedef struct scrim_value {
     scrim_scalar scalar;

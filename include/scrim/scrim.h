@@ -2,6 +2,7 @@
 #ifndef SCRIM_H
 #define SCRIM_H
 
+#include "scrim/author.h"
 #include "scrim/extract.h"
 #include "scrim/flatten.h"
 #include "scrim/layer.h"

@@ -70,8 +70,7 @@ scrim_status scrim_layer_write_package(const scrim_layer *layer, const scrim_pac
     scrim_package_options given;
     sc_copy_options(&given, sizeof given, options);
     sc_assets *assets;
-    sc_token root;
-    SC_TRY(sc_assets_create(context, given.assets, sc_token_text(context, layer->identifier), &assets, &root,
+    SC_TRY(sc_assets_create(context, given.assets, sc_token_text(context, layer->identifier), &assets, NULL,
                             error));
     sc_diagnostics problems = SC_DIAGNOSTICS(context);
     scrim_status status =

@@ -123,15 +123,18 @@ scrim_status sc_assets_create(scrim_context *context, const scrim_asset_options 
     scrim_asset_options given;
     sc_copy_options(&given, sizeof given, options);
     *assets = NULL;
-    *identifier = 0;
+    if (identifier)
+        *identifier = 0;
     sc_assets *made = sc_alloc_zeroed(context, sizeof *made);
     if (!made)
         return sc_check(context, mark, SCRIM_ERROR_MEMORY, error);
     made->context = context;
     made->arena = SC_ARENA(context);
     scrim_status status = sc_check(context, mark, configure(made, &given, root, error), error);
-    if (status == SCRIM_OK)
+    if (status == SCRIM_OK && identifier)
         status = sc_assets_identify(made, root, &made->root, error);
+    else if (status == SCRIM_OK)
+        made->root = sc_assets_anchor(made, 0, sc_str_from(root));
     if (status == SCRIM_OK) {
         sc_str path = sc_token_str(context, sc_assets_absolute(made, made->root));
         (void)sc_address_take_inner(&path);
@@ -143,7 +146,8 @@ scrim_status sc_assets_create(scrim_context *context, const scrim_asset_options 
         return status;
     }
     *assets = made;
-    *identifier = made->root;
+    if (identifier)
+        *identifier = made->root;
     return SCRIM_OK;
 }
 

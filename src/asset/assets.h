@@ -16,7 +16,8 @@ typedef struct sc_assets sc_assets;
 typedef struct sc_blob sc_blob;
 
 /* `root` is the file that the user asked for; the name fallback looks around it, and never picks it. Gives
- * its identifier, or fails if there is no such file or `options`, which may be NULL, is wrong. */
+ * its identifier, or fails if there is no such file or `options`, which may be NULL, is wrong. With a NULL
+ * `identifier`, the file need not exist. */
 SCRIM_NODISCARD scrim_status sc_assets_create(scrim_context *context, const scrim_asset_options *options,
                                               const char *root, sc_assets **assets, sc_token *identifier,
                                               scrim_error *error);

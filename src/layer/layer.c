@@ -30,6 +30,7 @@ void sc_layer_release(sc_layer *layer)
     if (layer->release_source)
         layer->release_source(layer->source);
     sc_map_release(layer->context, &layer->long_lists);
+    sc_map_release(layer->context, &layer->capacities);
     SC_VEC_FREE(layer->context, &layer->arc_lines);
     sc_arena_release(&layer->arena);
     sc_free(layer->context, layer, sizeof *layer);
@@ -54,7 +55,8 @@ static bool index_member(sc_layer *layer, sc_spec *member)
         sc_map_value *entry = sc_map_insert(layer->context, &layer->long_lists, key);
         if (!entry)
             return false;
-        if (!entry->pointer || entry->pointer == member) {
+        const sc_spec *held = entry->pointer;
+        if (!held || held == member || !held->parent) { /* a removed member has no parent */
             entry->pointer = member;
             return true;
         }
@@ -109,6 +111,17 @@ sc_spec *sc_spec_add(sc_layer *layer, sc_spec *parent, sc_spec_type type, sc_tok
     if (kind == SC_PROPERTIES)
         parent->members->property_bits |= UINT64_C(1) << (name % 64);
     return spec;
+}
+
+void sc_spec_remove(sc_spec *spec)
+{
+    sc_spec_list *list = &spec->parent->members->lists[kind_of(spec->type)];
+    uint32_t at = --list->count;
+    while (list->items[at] != spec)
+        at--;
+    memmove((void *)(list->items + at), (void *)(list->items + at + 1),
+            (list->count - at) * sizeof(sc_spec *));
+    spec->parent = NULL;
 }
 
 void sc_spec_set_fields(sc_spec *spec, const sc_field *fields, uint32_t count)

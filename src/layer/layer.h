@@ -78,6 +78,7 @@ struct scrim_layer {
     size_t spec_count; /* ever added */
     sc_arena arena;
     sc_map long_lists; /* (spec, kind, name) to member, for lists too long to scan */
+    sc_map capacities; /* of the arrays that edits made, by address */
     SC_VEC(sc_arc_line) arc_lines;
     const sc_layer_store *store; /* NULL if no value is stored */
 
@@ -95,6 +96,9 @@ void sc_layer_release(sc_layer *layer); /* accepts NULL */
 
 /* Appends a member with no fields; the caller has checked that the name is new. NULL on failure. */
 sc_spec *sc_spec_add(sc_layer *layer, sc_spec *parent, sc_spec_type type, sc_token name);
+
+/* Takes a spec out of its parent. Its memory stays until the layer is freed. */
+void sc_spec_remove(sc_spec *spec);
 
 /* Makes room for `count` members of one kind, for a reader that knows the count. False on failure. */
 bool sc_spec_reserve(sc_layer *layer, sc_spec *spec, sc_member_kind kind, uint32_t count);

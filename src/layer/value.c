@@ -62,6 +62,19 @@ sc_value sc_value_of(sc_type type, const void *element)
     return value;
 }
 
+uint32_t sc_times_up_to(const double *times, uint32_t count, double time)
+{
+    uint32_t low = 0;
+    while (low < count) {
+        uint32_t middle = low + (count - low) / 2;
+        if (times[middle] <= time)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
 #define RETURN_COMPONENT(c_type, widen)                                \
     do {                                                               \
         c_type number;                                                 \

@@ -199,6 +199,9 @@ static inline sc_value sc_samples_value(const sc_samples *samples, uint32_t inde
     return value;
 }
 
+/* How many of the increasing `times` are at or before `time`. */
+uint32_t sc_times_up_to(const double *times, uint32_t count, double time);
+
 /* The readers below accept NULL and any type, as files hold whatever their authors wrote. */
 
 /* Component `index` of a loaded numeric value, counting across the elements of an array. Unchecked. */

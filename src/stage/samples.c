@@ -26,19 +26,6 @@ scrim_status sc_first_bad_value(const sc_diagnostics *diagnostics, scrim_error *
     return SCRIM_OK;
 }
 
-uint32_t sc_times_up_to(const double *times, uint32_t count, double time)
-{
-    uint32_t low = 0;
-    while (low < count) {
-        uint32_t middle = low + (count - low) / 2;
-        if (times[middle] <= time)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
-}
-
 static int by_time(const void *a, const void *b, void *user)
 {
     (void)user;

@@ -8,9 +8,6 @@
 /* Loads a value of `layer`. One that cannot be decoded is reported, and gives false, as a block does. */
 bool sc_reader_load(const sc_reader *reader, const sc_layer *layer, sc_value *value);
 
-/* How many of the increasing `times` are at or before `time`. */
-uint32_t sc_times_up_to(const double *times, uint32_t count, double time);
-
 /* Sorts times and drops repeats. Returns how many are left. */
 size_t sc_times_settle(double *times, size_t count);
 
