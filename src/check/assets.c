@@ -84,13 +84,18 @@ static sc_token resolve(sc_checker *c, const mention *m, sc_str path)
     return file;
 }
 
+static void queue_layer(sc_checker *c, sc_token file, bool in_use)
+{
+    if (!sc_map_find(&c->stage->layers.entries, file) && sc_checker_is_new(c, SC_TOPIC_LAYER, file))
+        (void)SC_PUSH(c->context, &c->more_layers, (sc_pending_layer){file, in_use});
+}
+
 /* Returns whether the file exists. */
 static bool check_file(sc_checker *c, const mention *m, sc_str path)
 {
     sc_token file = resolve(c, m, path);
     if (file && m->is_layer) {
-        if (!sc_map_find(&c->stage->layers.entries, file) && sc_checker_is_new(c, SC_TOPIC_LAYER, file))
-            (void)SC_PUSH(c->context, &c->more_layers, (sc_pending_layer){file, m->in_use});
+        queue_layer(c, file, m->in_use);
         return true;
     }
     sc_token damage = file ? damage_of(c, file, path) : 0;
@@ -173,22 +178,17 @@ void sc_check_asset_attribute(sc_checker *c, sc_token name)
 typedef struct sweep {
     sc_checker *checker;
     const sc_layer *layer;
-    bool composed;
 } sweep;
 
-static bool was_sought(const sweep *s, sc_str path)
+/* Whether composing has looked for the file, and so has reported on it. */
+static bool was_sought(const sweep *s, const sc_asset_use *use)
 {
-    const sc_checker *c = s->checker;
-    const sc_map_value *found = sc_map_find(&c->stage->layers.addresses,
-                                            sc_map_key(s->layer->location, sc_token_find(c->context, path)));
-    return found && found->pointer && ((const sc_address *)found->pointer)->sought;
-}
-
-static bool is_in_variant(const sc_spec *spec)
-{
-    while (spec && spec->type != SC_SPEC_VARIANT)
-        spec = spec->parent;
-    return spec;
+    const sc_layer_set *layers = &s->checker->stage->layers;
+    sc_token path = sc_token_find(s->checker->context, use->path);
+    if (use->field == SC_T_clips)
+        return sc_map_find(&layers->missing_seen, path);
+    const sc_map_value *found = sc_map_find(&layers->addresses, sc_map_key(s->layer->location, path));
+    return use->is_arc && found && found->pointer && ((const sc_address *)found->pointer)->sought;
 }
 
 static sc_token check_use(void *user, const sc_asset_use *use)
@@ -196,15 +196,12 @@ static sc_token check_use(void *user, const sc_asset_use *use)
     const sweep *s = user;
     sc_checker *c = s->checker;
     if (use->is_label || use->is_deleted || use->clip_set || sc_is_expression(use->path) ||
-        (use->is_arc && was_sought(s, use->path)))
+        was_sought(s, use))
         return 0;
     bool is_clip = use->field == SC_T_clips;
     if (sc_checker_is_new(c, SC_TOPIC_ASSET_PATH,
                           sc_hash_bytes((uintptr_t)use->spec, use->path.data, use->path.size)))
-        check_mention(c, &(mention){{s->layer, use->spec, 0},
-                                    use->path,
-                                    is_clip && s->composed && !is_in_variant(use->spec),
-                                    use->is_arc || is_clip});
+        check_mention(c, &(mention){{s->layer, use->spec, 0}, use->path, false, use->is_arc || is_clip});
     return 0;
 }
 
@@ -213,6 +210,7 @@ static bool decodes(const sweep *s, const sc_spec *spec, sc_value value)
     scrim_error cause;
     sc_arena_reset(s->checker->reader.arena);
     scrim_status status = sc_layer_load(s->layer, &value, s->checker->reader.arena, &cause);
+    s->checker->found_bad_value |= status != SCRIM_OK;
     if (status == SCRIM_OK)
         sc_layer_evict(s->layer, &value);
     else
@@ -250,8 +248,10 @@ void sc_check_dependencies(sc_checker *c)
 {
     const sc_stage *stage = c->stage;
     bool whole = !stage->scope.mask.count && !stage->scope.rules.count && !stage->muted.count;
+    for (size_t i = 0; i < stage->clip_files.all.count; i++)
+        queue_layer(c, stage->clip_files.all.data[i]->identifier, true);
     for (size_t i = 0; i < stage->layers.used.count; i++)
-        sweep_layer((sweep){c, stage->layers.used.data[i], true}, whole);
+        sweep_layer((sweep){c, stage->layers.used.data[i]}, whole);
     for (size_t i = 0; i < c->more_layers.count && !sc_stopped(c->context, c->mark); i++) {
         sc_pending_layer next = c->more_layers.data[i];
         sc_layer *layer;
@@ -261,7 +261,7 @@ void sc_check_dependencies(sc_checker *c)
                                       next.in_use ? SCRIM_SEVERITY_ERROR : SCRIM_SEVERITY_WARNING);
             continue;
         }
-        sweep_layer((sweep){c, layer, false}, true);
+        sweep_layer((sweep){c, layer}, true);
         sc_layer_release(layer);
     }
 }

@@ -69,7 +69,8 @@ static void add_placed(sc_checker *c)
 {
     sc_stage_locate(c->stage, &c->placed);
     for (size_t i = 0; i < c->placed.items.count; i++)
-        sc_checker_add(c, c->placed.items.data[i], c->placed.items.data[i].path);
+        if (!c->found_bad_value || strcmp(c->placed.items.data[i].code, "bad-value") != 0)
+            sc_checker_add(c, c->placed.items.data[i], c->placed.items.data[i].path);
 }
 
 static int by_place(const void *a, const void *b, void *unused)

@@ -28,6 +28,7 @@ typedef struct sc_checker {
     sc_diagnostics placed; /* those that name a file, whose lines are found all at once */
     bool one_time;         /* the caller chose the time */
     bool at_sample;        /* the reader's time is that of one sample among several */
+    bool found_bad_value;  /* in the sweep of a layer, which knows its spec as a reader does not */
     uint64_t faults;       /* met so far, repeats included */
 
     sc_map memory;    /* see sc_checker_recall() */

@@ -46,6 +46,9 @@ static void check_units(sc_checker *c, const sc_layer *root)
     if (up && up != SC_T_Y && up != SC_T_Z)
         sc_checker_report(c, SC_WARNING("bad-units", "Set upAxis to \"Y\" or \"Z\"."),
                           (sc_blame){root, NULL, 0}, "upAxis is \"%s\"", sc_checker_text(c, up));
+    if (!(sc_value_number(sc_spec_field(&root->root, SC_T_framesPerSecond), 24) > 0))
+        sc_checker_report(c, SC_ERROR("bad-rate", NULL), (sc_blame){root, NULL, 0},
+                          "framesPerSecond is ignored: it must be above zero");
     double metres = sc_value_number(sc_spec_field(&root->root, SC_T_metersPerUnit), 1);
     if (!(metres > 0 && isfinite(metres)))
         sc_checker_report(c, SC_WARNING("bad-units", NULL), (sc_blame){root, NULL, 0},

@@ -122,9 +122,11 @@ void sc_checker_absorb(sc_checker *c, scrim_severity severity)
         return;
     for (size_t i = 0; i < c->heard.items.count; i++) {
         const scrim_diagnostic *item = &c->heard.items.data[i];
-        if (strcmp(item->code, "bad-value") == 0) { /* the sweep of its layer knows the spec */
+        if (strcmp(item->code, "bad-layer") ==
+            0) { /* a clip, which is opened again with the other dependencies */
             c->faults++;
-        } else if (*item->file) {
+        } else if (*item->file || strcmp(item->code, "bad-value") == 0) {
+            c->faults++;
             sc_diagnostics_add(&c->placed, *item);
         } else {
             sc_path path = sc_path_parse(c->context, sc_str_from(item->path));

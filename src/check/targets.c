@@ -44,9 +44,7 @@ static flaw flaw_of(const sc_checker *c, sc_path target, use purpose)
         return nearest.prim->flags & SC_PRIM_ACTIVE ? NO_PRIM : INACTIVE;
     if (target == owner)
         return purpose == BINDING && !sc_prim_is_a(nearest.prim, SC_T_Material) ? NO_MATERIAL : SOUND;
-    sc_token name = sc_path_name(c->context, target);
-    bool exists =
-        sc_property_spec(nearest.prim, name) || sc_definition_property(nearest.prim->definition, name);
+    bool exists = sc_prim_has_property(nearest.prim, sc_path_name(c->context, target));
     return exists || !sc_path_is(c->context, target, SC_PATH_PROPERTY) ? SOUND : NO_PROPERTY;
 }
 
