@@ -1,4 +1,6 @@
 /* scrim extract: a stage as commands.bin, data.bin and report.json. */
+#include <unistd.h>
+
 #include "base/error.h"
 #include "base/number.h"
 #include "commands.h"
@@ -97,10 +99,13 @@ scrim_status app_extract(app_run *run)
                        "scrim extract needs -o DIR, the folder to write to");
     double start = sc_os_milliseconds();
     SC_TRY(app_open_stage(run));
+    bool had_folder = access(run->options.output, F_OK) == 0;
     app_output files[FILE_COUNT] = {0};
     scrim_extraction *extraction = NULL;
     scrim_status status =
         app_outputs_finish(files, FILE_COUNT, write_files(run, files, &extraction), &run->error);
+    if (status != SCRIM_OK && !had_folder)
+        rmdir(run->options.output);
     if (status == SCRIM_OK && !run->options.quiet)
         print_summary(run, extraction, sc_os_milliseconds() - start);
     scrim_extraction_release(extraction);

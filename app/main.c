@@ -25,7 +25,7 @@ static const command commands[] = {
     {{"check", "FILE", "Find broken arcs, missing files and malformed geometry",
       FLAGS_STAGE | FLAGS_POSE | FLAGS_JSON, false},
      app_check},
-    {{"explain", "FILE [PATH]", "Show where a prim's opinions come from, strongest first",
+    {{"explain", "FILE [PATH]", "Show the opinions on a prim or property, and which one wins",
       FLAGS_STAGE | FLAGS_POSE | FLAGS_JSON, true},
      app_explain},
     {{"cat", "FILE [-o OUT.usda|usdc|usdz]", "Print a layer as text, or convert, flatten or package it",

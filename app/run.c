@@ -60,45 +60,54 @@ static void clear_progress(app_run *run)
     run->progress_shown = false;
 }
 
-static bool write_standard_output(void *user, const void *data, size_t size)
+/* Whether a terminal could take that byte for part of a command: C0, DEL, and C1 whether or not it is in
+ * UTF-8. */
+static bool is_control(app_utf8_state *state, sc_str text, size_t at)
 {
-    clear_progress(user);
-    return fwrite(data, 1, size, stdout) == size && fflush(stdout) == 0;
+    unsigned char byte = (unsigned char)text.data[at];
+    bool continues = state->awaited && (byte & 0xC0) == 0x80;
+    bool control = byte < 0x20 || (byte >= 0x7F && byte < 0xA0 && (!continues || state->lead == 0xC2)) ||
+                   (byte == 0xC2 && at + 1 < text.size && (unsigned char)text.data[at + 1] < 0xA0);
+    if (continues)
+        state->awaited--;
+    else
+        *state = (app_utf8_state){byte, (unsigned char)((byte >= 0xC2) + (byte >= 0xE0) + (byte >= 0xF0))};
+    return control;
 }
 
-/* The length of the control character at `text`, or 0. */
-static size_t control_size(const unsigned char *text)
+static void print_printable(FILE *file, sc_str text, app_utf8_state *state, bool keeps_lines)
 {
-    return text[0] < 0x20 || text[0] == 0x7F                      ? 1
-           : text[0] == 0xC2 && text[1] >= 0x80 && text[1] < 0xA0 ? 2
-                                                                  : 0;
-}
-
-static void print_printable(const char *text)
-{
-    for (const unsigned char *at = (const unsigned char *)text; *at;) {
-        size_t plain = 0;
-        while (at[plain] && !control_size(at + plain))
-            plain++;
-        fwrite(at, 1, plain, stderr);
-        at += plain;
-        if (*at) {
-            at += control_size(at);
-            fprintf(stderr, "\\x%02x", at[-1]);
-        }
+    for (size_t i = 0; i < text.size; i++) {
+        unsigned char byte = (unsigned char)text.data[i];
+        if (is_control(state, text, i) && !(keeps_lines && byte == '\n'))
+            fprintf(file, "\\x%02x", byte);
+        else
+            fputc(byte, file);
     }
 }
 
 void app_add_printable(sc_text *out, const char *text)
 {
-    for (const unsigned char *at = (const unsigned char *)text; *at;) {
-        size_t size = control_size(at);
-        if (size)
-            sc_text_format(out, "\\x%02x", at[size - 1]);
+    app_utf8_state state = {0};
+    sc_str all = sc_str_from(text);
+    for (size_t i = 0; i < all.size; i++) {
+        if (is_control(&state, all, i))
+            sc_text_format(out, "\\x%02x", (unsigned char)text[i]);
         else
-            sc_text_add_char(out, (char)*at);
-        at += SC_MAX(size, 1);
+            sc_text_add_char(out, text[i]);
     }
+}
+
+/* Layers and JSON go to a pipe or a file exactly, but a terminal is spared what they may hold. */
+static bool write_standard_output(void *user, const void *data, size_t size)
+{
+    app_run *run = user;
+    clear_progress(run);
+    if (isatty(STDOUT_FILENO))
+        print_printable(stdout, (sc_str){data, size}, &run->shown, true);
+    else
+        fwrite(data, 1, size, stdout);
+    return fflush(stdout) == 0 && !ferror(stdout);
 }
 
 static void add_grouped(sc_text *out, uint64_t number)
@@ -195,7 +204,7 @@ static scrim_status run_command(app_run *run, scrim_status (*command)(app_run *r
     sc_text_init_stream(&run->out, run->context, (scrim_writer){write_standard_output, run});
 
     scrim_status status = command(run);
-    if (sc_text_flush(&run->out) == SCRIM_ERROR_IO)
+    if (sc_text_flush(&run->out) == SCRIM_ERROR_IO || ferror(stdout))
         status = sc_fail(&run->error, SCRIM_ERROR_IO, "cannot write to standard output");
     status = sc_check(run->context, 0, status, &run->error);
 
@@ -218,7 +227,7 @@ int app_main(const app_usage *usage, scrim_status (*command)(app_run *run), int 
             fprintf(stderr, "warning: and %zu more\n", run.problems - MOST_PRINTED);
         if (status != SCRIM_OK && !received) {
             fputs("error: ", stderr);
-            print_printable(run.error.message);
+            print_printable(stderr, sc_str_from(run.error.message), &(app_utf8_state){0}, false);
             fputs(status == SCRIM_ERROR_LIMIT ? "; --limit changes it\n" : "\n", stderr);
         }
         code = status == SCRIM_OK && !run.found_fault ? EXIT_SUCCESS

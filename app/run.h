@@ -10,14 +10,20 @@
 #include "base/text.h"
 #include "options.h"
 
+/* How far text has come through a UTF-8 character. */
+typedef struct app_utf8_state {
+    unsigned char lead, awaited;
+} app_utf8_state;
+
 typedef struct app_run {
     app_options options;
     scrim_context *context;
-    scrim_stage *stage; /* once opened */
-    scrim_error error;  /* why the command failed */
-    size_t problems;    /* diagnostics seen so far */
-    bool found_fault;   /* the command did its work, but the exit code must say that the input is bad */
-    sc_text out;        /* standard output */
+    scrim_stage *stage;   /* once opened */
+    scrim_error error;    /* why the command failed */
+    size_t problems;      /* diagnostics seen so far */
+    bool found_fault;     /* the command did its work, but the exit code must say that the input is bad */
+    sc_text out;          /* standard output */
+    app_utf8_state shown; /* of `out`, if it is a terminal */
 
     sc_lock progress_lock;
     double next_progress_ms;

@@ -20,3 +20,7 @@ endforeach()
 # What conformance/random_values.py questions.
 add_executable(value_probe conformance/value_probe.c)
 target_link_libraries(value_probe PRIVATE scrim)
+
+if(SCRIM_APP)
+    add_subdirectory(command)
+endif()
