@@ -264,7 +264,8 @@ static void draw(test_scene *scene, sc_opcode opcode, const void *source, sc_spa
     need(scene, SC_OP_MATERIAL, shape->material);
     assert_true(shape->size > 0 && (shape->shape < SC_RECORD_CYLINDER || shape->height > 0));
     assert_false(shape->flags & SC_RECORD_LEFT_HANDED);
-    scene->shapes = realloc(scene->shapes, (scene->shape_count + 1) * sizeof *scene->shapes);
+    if (!(scene->shape_count & (scene->shape_count - 1)))
+        scene->shapes = realloc(scene->shapes, (2 * scene->shape_count + 1) * sizeof *scene->shapes);
     scene->shapes[scene->shape_count++] = (test_shape){shape, world};
 }
 
