@@ -54,6 +54,7 @@ typedef struct sc_composer {
     uint32_t variable_sets;
 
     uint64_t work; /* see sc_builder_spend() */
+    bool has_clips; /* set by the stage once it meets any, so that other stages never look for them */
     bool waiting;
     unsigned mark;
     scrim_status status; /* set when a limit is passed, with `error` */

@@ -72,11 +72,27 @@ static sc_node *unpack(sc_composer *composer, const sc_index *index)
     return nodes;
 }
 
+/* Value clips on an ancestor speak for a site that has no specs. */
+static bool is_under_clips(const sc_composer *composer, const sc_site *site)
+{
+    for (uint32_t i = 0; i < site->stack->count; i++) {
+        const sc_layer *layer = site->stack->layers[i].layer;
+        for (sc_path path = site->path; path > SC_PATH_ROOT; path = sc_path_parent(composer->context, path)) {
+            const sc_spec *spec = sc_layer_find(layer, path);
+            if (spec && sc_spec_field(spec, SC_T_clips))
+                return true;
+        }
+    }
+    return false;
+}
+
 /* Whether a node without specs stays live all the same. These are OpenUSD's exceptions, and they show: a live
  * node makes a later arc to the same site a duplicate. */
 static bool stays_without_specs(const sc_composer *composer, const sc_node *node)
 {
     if (sc_node_levels_below_arc(composer->context, node) == 0)
+        return true;
+    if (composer->has_clips && is_under_clips(composer, &node->site))
         return true;
     if (node->site.arc != SC_ARC_INHERIT || node->site.stack != composer->root_stack)
         return false;
