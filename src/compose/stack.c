@@ -3,11 +3,11 @@
 
 #include <math.h>
 
-/* 0 unless it is authored and usable. */
+/* 0 unless it is authored and usable. As in OpenUSD, one below zero reverses the time of other layers. */
 static double authored_rate(const sc_layer *layer, sc_token field)
 {
     double rate = sc_value_number(sc_spec_field(&layer->root, field), 0);
-    return rate > 0 && isfinite(rate) && isfinite(1 / rate) ? rate : 0;
+    return rate != 0 && isfinite(rate) && isfinite(1 / rate) ? rate : 0;
 }
 
 /* Any layer's `timeCodesPerSecond` beats any layer's `framesPerSecond`. */
@@ -16,7 +16,7 @@ static double strongest_rate(const sc_layer *const *layers, size_t count)
     static const sc_token fields[] = {SC_T_timeCodesPerSecond, SC_T_framesPerSecond};
     for (size_t f = 0; f < SC_COUNT(fields); f++)
         for (size_t i = 0; i < count; i++)
-            if (authored_rate(layers[i], fields[f]) > 0)
+            if (authored_rate(layers[i], fields[f]) != 0)
                 return authored_rate(layers[i], fields[f]);
     return 24;
 }
@@ -83,9 +83,9 @@ static void gather(gathering *g, const lineage *here)
         return;
     sc_layer_set_use(composer->layers, here->entry);
     if (sc_spec_field(&layer->root, SC_T_timeCodesPerSecond) &&
-        authored_rate(layer, SC_T_timeCodesPerSecond) == 0)
+        authored_rate(layer, SC_T_timeCodesPerSecond) <= 0)
         sc_report(composer->diagnostics, "bad-rate", place,
-                  "timeCodesPerSecond is ignored: it must be above zero");
+                  "timeCodesPerSecond must be above zero; playback uses 24");
 
     const sc_value *names = sc_spec_typed_field(&layer->root, SC_T_subLayers, SC_TYPE_STRING_VECTOR);
     const sc_value *times =

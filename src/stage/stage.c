@@ -64,7 +64,8 @@ const sc_value *sc_stage_metadata(const sc_stage *stage, sc_token name)
 
 double sc_stage_time_codes_per_second(const sc_stage *stage)
 {
-    return stage->composed.composer.root_stack->time_codes_per_second;
+    double rate = stage->composed.composer.root_stack->time_codes_per_second;
+    return rate > 0 ? rate : 24;
 }
 
 bool sc_prim_is_a(const sc_prim *prim, sc_token schema)
