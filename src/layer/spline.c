@@ -54,11 +54,10 @@ static sc_knot authored_knot(const sc_spline *spline, uint32_t index)
         return knot;
     bool first = index == 0, last = index + 1 == spline->knot_count;
     double slope = first || last ? 0 : sc_spline_round(spline->type, eased_slope(at - 1, at, at + 1));
-    double behind = first ? 0 : (at->time - at[-1].time) / 3, ahead = last ? 0 : (at[1].time - at->time) / 3;
-    if (knot.pre.rule == SC_TANGENT_AUTO_EASE)
-        knot.pre = (sc_tangent){first ? ahead : behind, slope, knot.pre.rule};
-    if (knot.post.rule == SC_TANGENT_AUTO_EASE)
-        knot.post = (sc_tangent){last ? behind : ahead, slope, knot.post.rule};
+    if (knot.pre.rule == SC_TANGENT_AUTO_EASE && !first)
+        knot.pre = (sc_tangent){(at->time - at[-1].time) / 3, slope, knot.pre.rule};
+    if (knot.post.rule == SC_TANGENT_AUTO_EASE && !last)
+        knot.post = (sc_tangent){(at[1].time - at->time) / 3, slope, knot.post.rule};
     return knot;
 }
 
@@ -214,7 +213,7 @@ const sc_spline *sc_spline_retime(const sc_spline *spline, sc_time_map time, sc_
 {
     sc_spline *moved = sc_arena_copy(arena, spline, 1, sizeof *spline);
     sc_knot *knots = SC_ARRAY(arena, sc_knot, spline->knot_count);
-    if (!moved || !knots)
+    if (!moved || !knots || time.scale < 0)
         return spline;
     sc_time_map values = spline->type == SC_TYPE_TIMECODE ? time : SC_TIME_IDENTITY;
     double steeper = values.scale / time.scale;

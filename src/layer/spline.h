@@ -59,7 +59,7 @@ double sc_spline_round(sc_type type, double value);
 /* False where the spline is blocked, and if it has no knots. An infinite time means the knot at that end. */
 bool sc_spline_evaluate(const sc_spline *spline, double time, double *value);
 
-/* The same curve as seen through a layer offset. */
+/* The same curve as seen through a layer offset. As in OpenUSD, one that reverses time is not applied. */
 const sc_spline *sc_spline_retime(const sc_spline *spline, sc_time_map time, sc_arena *arena);
 
 #endif

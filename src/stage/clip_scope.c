@@ -32,8 +32,6 @@ static void rank_sets(gathering *g, const sc_opinion *opinions, uint32_t count)
 {
     sc_arena *scratch = &g->composer->scratch;
     sc_list names = {0};
-    while (count && !clips_of(&opinions[count - 1]))
-        count--;
     for (uint32_t i = count; i--;) {
         if (clips_of(&opinions[i]))
             add_names(&names, clips_of(&opinions[i]), scratch);
@@ -94,6 +92,7 @@ const sc_clip_scope *sc_clip_scope_compose(const sc_clip_composer *c, const sc_i
     scrim_context *context = c->composer->context;
     gathering g = {.composer = c->composer, .index = index};
     sc_arena_reset(&c->composer->scratch);
+    c->composer->has_clips = true;
     gather_all(&g);
     sc_sort(g.drafts.data, g.drafts.count, sizeof *g.drafts.data, by_rank, NULL);
     sc_clip_scope *scope =
@@ -110,15 +109,6 @@ const sc_clip_scope *sc_clip_scope_compose(const sc_clip_composer *c, const sc_i
         return outer;
     scope->outer = outer;
     return scope;
-}
-
-const sc_clip_scope *sc_clip_scope_alone(sc_composer *composer, const sc_clip_scope *scope)
-{
-    sc_clip_scope *alone =
-        sc_arena_copy(&composer->storage, scope, 1, sizeof *scope + scope->count * sizeof(sc_clip_set *));
-    if (alone)
-        alone->outer = NULL;
-    return alone;
 }
 
 static int by_strength(const void *a, const void *b, void *user)

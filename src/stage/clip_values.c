@@ -57,7 +57,6 @@ static void run_survey(survey *s)
     sc_clip_set *set = s->set;
     unsigned mark = sc_mark(context);
     sc_map seen = {0};
-    sc_parallel_for(context, set->count, read_one, s);
     for (uint32_t i = 0; i < set->count && !sc_stopped(context, mark); i++) {
         const sc_layer *layer = layer_of(&s->quiet, set->files[i]);
         if (!layer && !set->unreadable)
@@ -84,9 +83,11 @@ bool sc_clips_declare(const sc_reader *reader, sc_clip_set *set, sc_path attribu
         return spec && varies(spec);
     }
     if (!atomic_load(&set->surveyed)) {
+        survey s = {{.stage = reader->stage}, set};
+        sc_parallel_for(reader->stage->context, set->count, read_one, &s);
         sc_lock_acquire(&set->lock);
         if (!atomic_load(&set->surveyed))
-            run_survey(&(survey){{.stage = reader->stage}, set});
+            run_survey(&s);
         sc_lock_release(&set->lock);
     }
     if (!atomic_load(&set->surveyed))
@@ -150,7 +151,7 @@ static uint32_t active_clip(const track *t, double time)
 
 static bool is_active(const track *t, uint32_t clip, double time)
 {
-    return (clip == 0 || time >= t->set->starts[clip]) &&
+    return isfinite(time) && (clip == 0 || time >= t->set->starts[clip]) &&
            (clip + 1 == t->set->count || time < t->set->starts[clip + 1]);
 }
 
@@ -259,15 +260,21 @@ static bracket bracket_at(const track *t, double time)
     return b;
 }
 
+static sc_value filler_value(const track *t, const sc_layer **layer)
+{
+    sc_value value = t->filler ? *t->filler : (sc_value){0};
+    if (!t->filler || !sc_reader_load(t->reader, t->manifest, &value))
+        return (sc_value){0};
+    *layer = t->manifest;
+    return value;
+}
+
 static sc_value sample_at(const track *t, double time, const sc_layer **layer)
 {
     uint32_t clip = active_clip(t, time);
     const sc_samples *samples = own_samples(t, clip);
-    sc_value value = t->filler ? *t->filler : (sc_value){0};
-    if (!samples) {
-        *layer = t->filler ? t->manifest : *layer;
-        return t->filler && sc_reader_load(t->reader, t->manifest, &value) ? value : (sc_value){0};
-    }
+    if (!samples)
+        return filler_value(t, layer);
     *layer = t->set->files[clip]->layer;
     double inner = clip_time(t->timing, time);
     /* A listed time must come back to the very sample it was listed for, whatever the rounding. */
@@ -275,7 +282,10 @@ static sc_value sample_at(const track *t, double time, const sc_layer **layer)
     for (uint32_t i = 0; i < s.count; i++)
         inner = stretch_time(&s, i) == time ? s.times[i] : inner;
     sc_span span = sc_samples_span(t->reader, *layer, samples, inner, SC_TIME_IDENTITY);
-    value = sc_span_value(&span, t->reader->arena);
+    uint32_t passed = sc_times_up_to(samples->times, samples->count, inner);
+    if (!span.before.type && (!passed || samples->times[passed - 1] != inner))
+        return filler_value(t, layer); /* beyond a block, the clip has nothing to say */
+    sc_value value = sc_span_value(&span, t->reader->arena);
     sc_value_retime(&value, (sc_time_map){time - inner, 1}, t->reader->arena);
     return value;
 }

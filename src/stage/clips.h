@@ -102,9 +102,6 @@ void sc_clip_files_release(scrim_context *context, sc_clip_files *files);
 const sc_clip_scope *sc_clip_scope_compose(const sc_clip_composer *c, const sc_index *index,
                                            const sc_clip_scope *outer);
 
-/* A copy without `outer`, or NULL. */
-const sc_clip_scope *sc_clip_scope_alone(sc_composer *composer, const sc_clip_scope *scope);
-
 /* Places the sets among the opinions of a prim. NULL for a NULL scope. */
 const sc_clips *sc_clips_place(sc_composer *composer, const sc_index *index, const sc_clip_scope *scope);
 

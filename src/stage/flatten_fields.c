@@ -170,7 +170,7 @@ static sc_value samples_of(sc_flattener *f, const sc_source *source, sc_attribut
     if (!samples)
         return (sc_value){0};
     samples->count = (uint32_t)sc_source_times(&f->reader, source, &samples->times);
-    if (own && own->count != samples->count)
+    if (own && (own->count != samples->count || source->time.scale < 0))
         own = NULL;
     if (own && own->values) {
         samples->values = own->values;

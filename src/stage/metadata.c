@@ -109,7 +109,21 @@ typedef struct targeting {
     const sc_index *index;
     const sc_opinion *opinion;
     const sc_spec *spec;
+    sc_path_map to_stage; /* only where there are relocates */
 } targeting;
+
+/* With relocates, the arcs taken as one map can let through a path that one of them alone would stop. */
+static sc_path_map map_to_stage(const sc_graph *graph, uint32_t node, sc_arena *arena)
+{
+    size_t count = 0;
+    uint32_t *chain = SC_ARRAY(arena, uint32_t, node);
+    for (; chain && node != 0; node = graph->nodes[node].parent)
+        chain[count++] = node;
+    sc_path_map map = sc_path_map_identity();
+    while (count--)
+        map = sc_path_map_compose(arena, map, graph->nodes[chain[count]].site.map);
+    return map;
+}
 
 static bool to_stage_path(void *user, const void *authored, sc_list_part part, sc_list_item *item)
 {
@@ -119,7 +133,9 @@ static bool to_stage_path(void *user, const void *authored, sc_list_part part, s
     if (sc_path_get(context, path)->flags & SC_PATH_IS_RELATIVE)
         path = sc_path_absolute(context, path,
                                 sc_path_strip_variants(context, sc_spec_path(context, t->spec->parent)));
-    item->key = sc_index_map_path(context, t->index, t->opinion->node, path);
+    item->key = t->index->graph->has_relocates
+                    ? sc_path_map_apply(context, t->to_stage, sc_path_strip_variants(context, path))
+                    : sc_index_map_path(context, t->index, t->opinion->node, path);
     if (!item->key && part != SC_LIST_DELETED && t->reader->diagnostics)
         sc_report(
             t->reader->diagnostics, "target-out-of-scope",
@@ -155,8 +171,10 @@ sc_list sc_property_targets(const sc_reader *reader, sc_prim_at at, sc_token nam
         return targets;
     sc_token field = strongest->type == SC_SPEC_ATTRIBUTE ? SC_T_connectionPaths : SC_T_targetPaths;
     for (uint32_t i = index->count; i--;) {
-        targeting t = {reader, index, &index->opinions[i],
-                       sc_opinion_property(index, &index->opinions[i], name)};
+        targeting t = {
+            reader, index, &index->opinions[i], sc_opinion_property(index, &index->opinions[i], name), {0}};
+        if (t.spec && index->graph->has_relocates)
+            t.to_stage = map_to_stage(index->graph, t.opinion->node, reader->arena);
         if (t.spec)
             sc_list_apply(&targets, sc_spec_typed_field(t.spec, field, SC_TYPE_PATH_LIST_OP), to_stage_path,
                           &t, reader->arena);

@@ -144,8 +144,8 @@ static void describe(population *p, sc_prim *prim)
         sc_arena_reset(&p->scratch);
 }
 
-/* Returns the prim's own clip sets, or NULL. */
-static const sc_clip_scope *add_clips(population *p, sc_prim *prim)
+/* As in OpenUSD, a prototype has no clips: those on and above an instance do not reach its descendants. */
+static void add_clips(population *p, sc_prim *prim)
 {
     const sc_clips *above = prim->parent->clips;
     const sc_clip_scope *outer = above ? above->scope : NULL, *scope = outer;
@@ -157,7 +157,6 @@ static const sc_clip_scope *add_clips(population *p, sc_prim *prim)
         prim->clips = above;
     else
         prim->clips = sc_clips_place(&p->made.composer, &prim->index, scope);
-    return scope == outer ? NULL : scope;
 }
 
 static bool has_key(sc_map_value prototype, const void *key)
@@ -165,13 +164,10 @@ static bool has_key(sc_map_value prototype, const void *key)
     return memcmp(&((const sc_stage_prototype *)prototype.pointer)->key, key, sizeof(sc_digest)) == 0;
 }
 
-/* Only the clips that an instance itself defines reach its descendants. */
-static void make_instance(population *p, sc_prim *prim, sc_digest key, const sc_clip_scope *clips)
+static void make_instance(population *p, sc_prim *prim, sc_digest key)
 {
     scrim_context *context = p->stage->context;
     sc_scope_add_to_key(context, &p->stage->scope, prim->index.path, &key);
-    if (clips)
-        sc_digest_add(&key, (const void *)clips->sets, clips->count * sizeof(sc_clip_set *));
     sc_map_value *known = sc_map_insert_hashed(context, &p->made.prototypes, key.low, has_key, &key);
     if (!known || (prim->prototype = known->pointer))
         return;
@@ -179,9 +175,6 @@ static void make_instance(population *p, sc_prim *prim, sc_digest key, const sc_
     if (!made || !sc_index_prototype(&p->made.composer, &prim->index, &made->prim.index))
         return;
     made->key = key;
-    if (clips)
-        made->prim.clips = sc_clips_place(&p->made.composer, &made->prim.index,
-                                          sc_clip_scope_alone(&p->made.composer, clips));
     made->prim.flags = SC_PRIM_ACTIVE | SC_PRIM_DEFINED | SC_PRIM_PROTOTYPE;
     known->pointer = prim->prototype = &made->prim;
     add_children(p, prim->prototype);
@@ -198,12 +191,12 @@ static void compose_prim(population *p, sc_prim *prim)
     }
     prim->flags = (payload.present ? SC_PRIM_HAS_PAYLOAD : 0) | (payload.left_out ? SC_PRIM_UNLOADED : 0);
     describe(p, prim);
-    const sc_clip_scope *clips = add_clips(p, prim);
+    add_clips(p, prim);
     if (!(prim->flags & SC_PRIM_ACTIVE))
         return;
     sc_digest key;
     if (sc_index_instance_key(&prim->index, &key))
-        make_instance(p, prim, key, clips);
+        make_instance(p, prim, key);
     else
         add_children(p, prim);
 }
