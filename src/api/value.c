@@ -109,20 +109,18 @@ static bool give_value(const query *q, const sc_value *value)
     const sc_type_info *info = sc_type_describe((sc_type)value->type);
     bool tokens = value->type == SC_TYPE_TOKEN || value->type == SC_TYPE_TOKEN_VECTOR;
     bool vector = value->type == SC_TYPE_TOKEN_VECTOR || value->type == SC_TYPE_STRING_VECTOR;
-    if (value->flags & SC_VALUE_EDIT) {
+    if ((value->flags & SC_VALUE_EDIT) ||
+        !(info->scalar || tokens || sc_type_is_text((sc_type)value->type))) {
         give_text(q, value);
     } else if (info->scalar) {
         give_numbers(q, value, info);
-    } else if (tokens || vector || value->type == SC_TYPE_STRING || value->type == SC_TYPE_ASSET ||
-               value->type == SC_TYPE_PATH_EXPRESSION) {
+    } else {
         const char **strings = give_strings(q, value->count, 1);
         for (uint32_t i = 0; strings && i < value->count; i++)
             strings[i] =
                 tokens ? sc_token_text(q->reader.stage->context, ((const sc_token *)sc_value_data(value))[i])
                        : ((const sc_str *)value->data)[i].data;
         q->value->is_array = vector || (value->flags & SC_VALUE_ARRAY);
-    } else {
-        give_text(q, value);
     }
     return true;
 }

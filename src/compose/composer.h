@@ -53,7 +53,7 @@ typedef struct sc_composer {
     const sc_stack *root_stack;
     uint32_t variable_sets;
 
-    uint64_t work; /* see sc_builder_spend() */
+    uint64_t work;  /* see sc_builder_spend() */
     bool has_clips; /* set by the stage once it meets any, so that other stages never look for them */
     bool waiting;
     unsigned mark;

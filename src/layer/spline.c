@@ -139,7 +139,9 @@ static double along_curve(const sc_spline *spline, const sc_knot *from, const sc
         b = fmax(to->pre.width / span, 0);
         keep_forward(&a, &b);
         u = 0.5;
-        for (double step = 0.25; step > 0x1p-54; step /= 2) {
+        double step = 0.5;
+        for (int bit = 0; bit < 52; bit++) {
+            step /= 2;
             double reached = cubic(0, a, 1 - b, 1, u);
             if (reached == share)
                 break;

@@ -269,6 +269,14 @@ static sc_value filler_value(const track *t, const sc_layer **layer)
     return value;
 }
 
+/* As in OpenUSD, a block yields to the manifest's default except at its own time and where it is held. */
+static bool block_stands(const sc_samples *samples, double time, sc_type type)
+{
+    uint32_t passed = sc_times_up_to(samples->times, samples->count, time);
+    return passed &&
+           (samples->times[passed - 1] == time || (passed < samples->count && !sc_type_blends(type)));
+}
+
 static sc_value sample_at(const track *t, double time, const sc_layer **layer)
 {
     uint32_t clip = active_clip(t, time);
@@ -282,9 +290,8 @@ static sc_value sample_at(const track *t, double time, const sc_layer **layer)
     for (uint32_t i = 0; i < s.count; i++)
         inner = stretch_time(&s, i) == time ? s.times[i] : inner;
     sc_span span = sc_samples_span(t->reader, *layer, samples, inner, SC_TIME_IDENTITY);
-    uint32_t passed = sc_times_up_to(samples->times, samples->count, inner);
-    if (!span.before.type && (!passed || samples->times[passed - 1] != inner))
-        return filler_value(t, layer); /* beyond a block, the clip has nothing to say */
+    if (!span.before.type && t->filler && !block_stands(samples, inner, (sc_type)t->filler->type))
+        return filler_value(t, layer);
     sc_value value = sc_span_value(&span, t->reader->arena);
     sc_value_retime(&value, (sc_time_map){time - inner, 1}, t->reader->arena);
     return value;
