@@ -67,8 +67,7 @@ static sc_node *copy_to_root(sc_builder *builder, sc_node *marker)
     arc.origin = marker;
     arc.site.stack = marker->site.stack;
     arc.time = marker->time;
-    for (const sc_node *node = marker; node != root; node = node->parent)
-        arc.site.map = sc_path_map_compose(builder->scratch, node->site.map, arc.site.map);
+    arc.site.map = sc_node_map_to_root(builder->scratch, marker);
     arc.unless_present = true;
     arc.with_ancestors = sc_path_depth(builder->context, marker->site.path) > 1;
     sc_node *copy = sc_builder_add(builder, arc);

@@ -106,6 +106,11 @@ static sc_token selection(sc_builder *builder, const open_set *set)
     /* An ancestor of a grafted prim may have no path in the stacks above, which then have no say. */
     const sc_node *top = set->node;
     sc_path path = sc_path_strip_variants(builder->context, set->path);
+    sc_path at_root = sc_path_map_apply(builder->context, sc_node_map_to_root(builder->scratch, top), path);
+    if (at_root) {
+        top = builder->frame->root;
+        path = at_root;
+    }
     for (sc_path above; top->parent && (above = sc_path_map_apply(builder->context, top->site.map, path));) {
         path = above;
         top = top->parent;

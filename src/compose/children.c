@@ -131,8 +131,10 @@ static void list_names(family *f)
     size_t capacity = 0;
     uint32_t next = parent->count;
     const sc_node *nodes = parent->graph->has_relocates ? sc_graph_load(f->composer, parent) : NULL;
+    /* In an instance, only nodes with specs have a say in the names, as only they are in its key. */
+    bool in_instance = sc_index_is_prototype(parent);
     for (uint32_t node = parent->graph->count; node--;) {
-        if (nodes)
+        if (nodes && (nodes[node].spec_count || !in_instance))
             apply_relocations(f, &capacity, &nodes[node]);
         while (next > 0 && parent->opinions[next - 1].node == node)
             apply_spec(f, &capacity, parent->opinions[--next].spec);

@@ -15,7 +15,7 @@ static sc_path_map keep_map(sc_arena *storage, sc_path_map map)
     return (sc_path_map){pairs, pairs + map.count, map.count};
 }
 
-bool sc_graph_store(sc_composer *composer, sc_node *root, sc_index *index)
+sc_graph *sc_graph_store(sc_composer *composer, sc_node *root, sc_index *index)
 {
     uint32_t nodes = 0;
     size_t opinions = 0;
@@ -26,8 +26,8 @@ bool sc_graph_store(sc_composer *composer, sc_node *root, sc_index *index)
     sc_graph *graph = sc_arena_alloc(&composer->storage, sizeof *graph + nodes * sizeof(sc_graph_node));
     sc_opinion *kept = SC_ARRAY(&composer->storage, sc_opinion, opinions);
     if (!graph || !kept)
-        return false;
-    *graph = (sc_graph){root->site.path, nodes, false};
+        return NULL;
+    *graph = (sc_graph){root->site.path, nodes, false, false};
     *index = (sc_index){graph, kept, 0, root->site.path};
     SC_EACH_NODE (node, root) {
         sc_graph_node *flat = &graph->nodes[node->slot];
@@ -38,7 +38,7 @@ bool sc_graph_store(sc_composer *composer, sc_node *root, sc_index *index)
         for (uint32_t i = 0; i < node->spec_count; i++)
             kept[index->count++] = (sc_opinion){node->specs[i].spec, node->slot, node->specs[i].layer};
     }
-    return !sc_composer_failed(composer);
+    return sc_composer_failed(composer) ? NULL : graph;
 }
 
 /* Every node of the graph as it stands for this prim, with its parent and origin but no children. */
@@ -114,14 +114,16 @@ static void keep_origins(sc_node *node)
         }
 }
 
-static void mark_kept(const sc_composer *composer, sc_node *nodes, uint32_t count)
+static void mark_kept(const sc_composer *composer, const sc_index *index, sc_node *nodes)
 {
+    uint32_t count = index->graph->count;
+    bool judged = sc_index_is_prototype(index); /* as its instance was, before anything went inert */
     nodes[0].slot = USEFUL;
     for (uint32_t i = count; i-- > 1;) {
         sc_node *node = &nodes[i];
         if (node->site.flags & SC_SITE_CULLED)
             node->slot = DROPPED;
-        else if (node->slot == USEFUL || node->spec_count || stays_without_specs(composer, node))
+        else if (judged || node->slot == USEFUL || node->spec_count || stays_without_specs(composer, node))
             node->slot = node->parent->slot = USEFUL;
     }
     for (uint32_t i = 1; i < count; i++) {
@@ -140,7 +142,7 @@ sc_node *sc_graph_load(sc_composer *composer, const sc_index *index)
     sc_node *nodes = unpack(composer, index);
     if (!nodes)
         return NULL;
-    mark_kept(composer, nodes, index->graph->count);
+    mark_kept(composer, index, nodes);
     for (uint32_t i = 1; i < index->graph->count; i++) {
         sc_node *node = &nodes[i], *parent = node->parent;
         if (node->slot != USEFUL) {

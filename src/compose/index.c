@@ -37,11 +37,17 @@ bool sc_index_is_active(const sc_index *index)
     return strongest_flag(index, SC_T_active, true);
 }
 
-static bool comes_through_own_arc(const sc_graph *graph, uint32_t node)
+/* A specializes arc that was copied to the root is judged by where it was authored. */
+static bool comes_through_own_arc(const sc_graph *graph, uint32_t at)
 {
-    while (node != 0 && (graph->nodes[node].site.flags & SC_SITE_ANCESTRAL))
-        node = graph->nodes[node].parent;
-    return node != 0;
+    while (at != 0 && (graph->nodes[at].site.flags & SC_SITE_ANCESTRAL)) {
+        const sc_graph_node *node = &graph->nodes[at];
+        const sc_site *origin = &graph->nodes[node->origin].site;
+        bool is_copy = node->site.arc == SC_ARC_SPECIALIZE && node->parent == 0 &&
+                       origin->stack == node->site.stack && origin->path == node->site.path;
+        at = is_copy ? node->origin : node->parent;
+    }
+    return at != 0;
 }
 
 /* Selections that chose nothing here may still do so for a descendant's arcs. */
@@ -90,5 +96,8 @@ bool sc_index_prototype(sc_composer *composer, const sc_index *instance, sc_inde
     if (!root)
         return false;
     sc_node_enter_instance(composer->context, root);
-    return sc_graph_store(composer, root, prototype);
+    sc_graph *graph = sc_graph_store(composer, root, prototype);
+    if (graph)
+        graph->is_prototype = true;
+    return graph != NULL;
 }

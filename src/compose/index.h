@@ -48,6 +48,7 @@ typedef struct sc_graph {
     sc_path path;
     uint32_t count;
     bool has_relocates;
+    bool is_prototype; /* see sc_index_prototype() */
     sc_graph_node nodes[];
 } sc_graph;
 
@@ -63,6 +64,11 @@ typedef struct sc_index {
     uint32_t count;
     sc_path path;
 } sc_index;
+
+static inline bool sc_index_is_prototype(const sc_index *index)
+{
+    return index->graph->is_prototype && index->graph->path == index->path;
+}
 
 static inline const sc_layer *sc_opinion_layer(const sc_index *index, const sc_opinion *opinion)
 {

@@ -30,6 +30,13 @@ sc_path sc_node_arc_target(const scrim_context *context, const sc_node *node)
     return path;
 }
 
+sc_path_map sc_node_map_to_root(sc_arena *arena, const sc_node *node)
+{
+    if (!node->parent)
+        return sc_path_map_identity();
+    return sc_path_map_compose(arena, sc_node_map_to_root(arena, node->parent), node->site.map);
+}
+
 sc_opinion *sc_node_specs_at(sc_arena *arena, const sc_node *node, sc_path path, uint32_t *count)
 {
     if (path == node->site.path && node->specs) {
@@ -105,7 +112,7 @@ static bool is_shared(const sc_node *node)
     if (sc_node_is_live(node) ? !node->spec_count : !sc_site_has_specs(&node->site))
         return false;
     while (node->parent && (node->site.flags & SC_SITE_ANCESTRAL))
-        node = node->parent;
+        node = sc_node_is_specializes_copy(node) ? node->origin : node->parent;
     return node->parent != NULL;
 }
 

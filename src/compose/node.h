@@ -67,6 +67,10 @@ int sc_node_levels_below_arc(const scrim_context *context, const sc_node *node);
 /* The path that the arc itself points to. */
 sc_path sc_node_arc_target(const scrim_context *context, const sc_node *node);
 
+/* The maps on the way to the root, composed. That can map a path which, taken a step at a time, stops on the
+ * way. */
+sc_path_map sc_node_map_to_root(sc_arena *arena, const sc_node *node);
+
 /* The specs at a path, in `arena`; the same as a live node's own if it is the node's path. */
 sc_opinion *sc_node_specs_at(sc_arena *arena, const sc_node *node, sc_path path, uint32_t *count);
 void sc_node_set_specs(sc_node *node, sc_opinion *specs, uint32_t count);
@@ -109,7 +113,7 @@ sc_node *sc_node_class_user(const scrim_context *context, sc_node *node, sc_node
  * parallel to the graph's nodes, in which those left out are culled. NULL on failure. */
 sc_node *sc_graph_load(sc_composer *composer, const sc_index *index);
 
-/* Makes a tree permanent. False on failure. */
-bool sc_graph_store(sc_composer *composer, sc_node *root, sc_index *index);
+/* Makes a tree permanent. NULL on failure. */
+sc_graph *sc_graph_store(sc_composer *composer, sc_node *root, sc_index *index);
 
 #endif

@@ -106,17 +106,17 @@ static const char *conflict(const scrim_context *context, const sc_relocates *re
     return NULL;
 }
 
+/* Empty where relocations chase each other, so that the prim came from nowhere. */
 static sc_path find_origin(scrim_context *context, const sc_relocates *relocates, sc_path path)
 {
-    /* Relocations can be written to chase each other, but a real chain is no longer than a path. */
     for (size_t step = 0; step < SC_MIN(relocates->items.count, context->limits[SCRIM_LIMIT_NESTING]);
          step++) {
         const sc_relocation *above = nearest(context, relocates, IS_TARGET, path);
         if (!above)
-            break;
+            return path;
         path = sc_path_replace_prefix(context, path, above->target, above->source);
     }
-    return path;
+    return 0;
 }
 
 static void note_end(scrim_context *context, sc_relocates *relocates, sc_path path, size_t index)
