@@ -1,4 +1,4 @@
-/* What usually mends each kind of problem. docs/check.md lists the codes. */
+/* What usually mends each kind of problem. */
 #include "base/diagnostics.h"
 
 /* A code, then its mend; each ends in a NUL. */

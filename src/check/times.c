@@ -30,7 +30,7 @@ static bool passes_at_later_samples(sc_checker *c, const sc_test *test)
         sc_source source = sc_attribute_source(&lister, c->at.prim, test->attributes[i]);
         const double *times;
         size_t count = sc_source_times(&lister, &source, &times), size = count * sizeof *times;
-        if (count < 2 || (done.size == size && memcmp(done.data, times, size) == 0))
+        if (count < 2 || (done.data && done.size == size && memcmp(done.data, times, size) == 0))
             continue;
         done = (scrim_bytes){times, size};
         for (size_t k = 1; k < count; k++)
