@@ -136,6 +136,7 @@ typedef struct stingy_heap {
 
 static void *stingy_resize(void *user, void *memory, size_t old_size, size_t new_size)
 {
+    (void)old_size;
     stingy_heap *heap = user;
     if (new_size)
         return heap->countdown && !--heap->countdown ? NULL : realloc(memory, new_size);
@@ -146,6 +147,7 @@ static void *stingy_resize(void *user, void *memory, size_t old_size, size_t new
 /* Under a sanitizer each arena allocation is a separate one, so this reaches every place. */
 static void a_call_that_runs_out_of_memory_changes_nothing(void **state)
 {
+    (void)state;
     stingy_heap heap = {0};
     scrim_context *context =
         scrim_context_create(&SCRIM_CONTEXT_OPTIONS(.threads = 1, .allocator = {stingy_resize, &heap}));

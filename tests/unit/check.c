@@ -271,6 +271,7 @@ static scrim_status find_and_release(scrim_context *context, const void *text)
 
 static void fails_cleanly_at_every_allocation(void **state)
 {
+    (void)state;
     test_every_allocation(
         find_and_release,
         MESH(SUBSET("A", "[0]") SUBSET("B", "[0]") "float[] primvars:a = [1] (interpolation = \"vertex\")")
