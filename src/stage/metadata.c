@@ -109,10 +109,10 @@ typedef struct targeting {
     const sc_index *index;
     const sc_opinion *opinion;
     const sc_spec *spec;
-    sc_path_map to_stage; /* only where there are relocates */
+    sc_path_map to_stage; /* made when first needed */
 } targeting;
 
-/* With relocates, the arcs taken as one map can let through a path that one of them alone would stop. */
+/* The arcs taken as one map, which can let through a path that one of them alone would stop. */
 static sc_path_map map_to_stage(const sc_graph *graph, uint32_t node, sc_arena *arena)
 {
     size_t count = 0;
@@ -127,15 +127,19 @@ static sc_path_map map_to_stage(const sc_graph *graph, uint32_t node, sc_arena *
 
 static bool to_stage_path(void *user, const void *authored, sc_list_part part, sc_list_item *item)
 {
-    const targeting *t = user;
+    targeting *t = user;
     scrim_context *context = t->reader->stage->context;
     sc_path path = *(const sc_path *)authored;
     if (sc_path_get(context, path)->flags & SC_PATH_IS_RELATIVE)
         path = sc_path_absolute(context, path,
                                 sc_path_strip_variants(context, sc_spec_path(context, t->spec->parent)));
-    item->key = t->index->graph->has_relocates
-                    ? sc_path_map_apply(context, t->to_stage, sc_path_strip_variants(context, path))
-                    : sc_index_map_path(context, t->index, t->opinion->node, path);
+    const sc_graph *graph = t->index->graph;
+    item->key = graph->has_relocates ? 0 : sc_index_map_path(context, t->index, t->opinion->node, path);
+    if (!item->key) {
+        if (!t->to_stage.count)
+            t->to_stage = map_to_stage(graph, t->opinion->node, t->reader->arena);
+        item->key = sc_path_map_apply(context, t->to_stage, sc_path_strip_variants(context, path));
+    }
     if (!item->key && part != SC_LIST_DELETED && t->reader->diagnostics)
         sc_report(
             t->reader->diagnostics, "target-out-of-scope",
@@ -173,8 +177,6 @@ sc_list sc_property_targets(const sc_reader *reader, sc_prim_at at, sc_token nam
     for (uint32_t i = index->count; i--;) {
         targeting t = {
             reader, index, &index->opinions[i], sc_opinion_property(index, &index->opinions[i], name), {0}};
-        if (t.spec && index->graph->has_relocates)
-            t.to_stage = map_to_stage(index->graph, t.opinion->node, reader->arena);
         if (t.spec)
             sc_list_apply(&targets, sc_spec_typed_field(t.spec, field, SC_TYPE_PATH_LIST_OP), to_stage_path,
                           &t, reader->arena);

@@ -148,6 +148,19 @@ static void a_negative_rate_reverses_sublayers(void **state)
     scrim_stage_release(stage);
 }
 
+static void targets_go_through_all_arcs_as_one_map(void **state)
+{
+    scrim_stage *stage = VALUES_STAGE(
+        *state, USDA("root.usda", "def \"A\" {\nrel r = </D>\n}\ndef \"D\" (references = </A>) {\n}\n"
+                                  "def \"C\" (inherits = </D>) {\n}\n"));
+    scrim_value *targets;
+    assert_int_equal(scrim_prim_targets(scrim_stage_prim(stage, "/C"), "r", &targets, NULL), SCRIM_OK);
+    assert_int_equal(targets->count, 1);
+    assert_string_equal(*(const char *const *)targets->data, "/D");
+    scrim_value_release(targets);
+    scrim_stage_release(stage);
+}
+
 static void composing_values_fails_cleanly_at_every_allocation(void **state)
 {
     (void)state;
@@ -167,6 +180,7 @@ int main(void)
         CONTEXT_TEST(list_ops_of_every_kind_compose),
         CONTEXT_TEST(a_listed_time_finds_its_own_sample),
         CONTEXT_TEST(a_negative_rate_reverses_sublayers),
+        CONTEXT_TEST(targets_go_through_all_arcs_as_one_map),
         cmocka_unit_test(composing_values_fails_cleanly_at_every_allocation),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
