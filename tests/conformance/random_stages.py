@@ -2,6 +2,9 @@
 
 usage: random_stages.py [--scrim PATH] [--first SEED] [--count N] [--reduce DIR]
 
+A stage that grows past a few hundred prims is replaced by another. One that differs is skipped, and counted, only if
+OpenUSD is shown to be at fault: docs/compatibility.md has the cases.
+
 With --reduce, each stage that differs is shrunk for as long as it still does, and written to DIR/SEED/.
 """
 
@@ -24,7 +27,7 @@ import conform
 
 from stage_maker import Files, make
 
-MOST_OUTPUT = 1_000_000
+MOST_OUTPUT = 60_000  # bytes of opinions: a few hundred prims
 
 
 def write(files: Files, folder: Path) -> Path:
@@ -49,7 +52,7 @@ def in_own_process(work: Callable[[], str]) -> str:
     """Some stages crash or hang OpenUSD."""
     receiver, sender = os.pipe()
     if not (child := os.fork()):
-        signal.alarm(60)
+        signal.setitimer(signal.ITIMER_PROF, 5)  # seconds of processor time
         try:
             os.write(sender, work().encode())
         except BaseException as error:
@@ -61,23 +64,34 @@ def in_own_process(work: Callable[[], str]) -> str:
     return "OpenUSD crashed or hung" if os.waitpid(child, 0)[1] else answer
 
 
+def descendants(instance: Usd.Prim) -> list[object]:
+    """What the prims below an instance hear and point at."""
+    prims = list(Usd.PrimRange(instance, Usd.TraverseInstanceProxies(Usd.PrimAllPrimsPredicate)))[1:]
+    return [
+        (
+            prim.GetPath(),
+            [(spec.layer.identifier, spec.path) for spec in prim.GetPrimStack()],
+            [rel.GetTargets() for rel in prim.GetAuthoredRelationships()],
+            [(attribute.GetConnections(), attribute.Get(4)) for attribute in prim.GetAuthoredAttributes()],
+        )
+        for prim in prims
+    ]
+
+
 def depends_on_source(file: Path) -> bool:
-    """OpenUSD composes a prototype from whichever instance comes first, even where they would not compose alike."""
+    """OpenUSD composes a prototype from whichever instance it meets first, even where they would not compose alike."""
     stage = Usd.Stage.Open(str(file))
-    shared = compare_data.stacks(stage)
     for prim in compare_data.all_prims(stage):
         if prim.IsInstance():
-            alone = compare_data.stacks(Usd.Stage.OpenMasked(str(file), Usd.StagePopulationMask([prim.GetPath()])))
-            below = f"{prim.GetPath()}/"
-            if [row for row in alone.items() if row[0].startswith(below)] != [
-                row for row in shared.items() if row[0].startswith(below)
-            ]:
+            alone = Usd.Stage.OpenMasked(str(file), Usd.StagePopulationMask([prim.GetPath()]))
+            twin = alone.GetPrimAtPath(prim.GetPath())
+            if not twin or descendants(twin) != descendants(prim):
                 return True
     return False
 
 
-def compare(scrim: str, suite: str, file: Path) -> str:
-    verdict = conform.judge((suite, scrim, str(file)))[1]
+def compare(scrim: str, file: Path) -> str:
+    verdict = conform.judge(("stacks", scrim, str(file)))[1] or conform.judge(("stages", scrim, str(file)))[1]
     if verdict.startswith("ErrorException") and "/pxr/usd/pcp/" in verdict or "::Pcp" in verdict:
         return "OpenUSD fails one of its own assertions"
     if verdict and not verdict.startswith("ErrorException") and depends_on_source(file):
@@ -85,20 +99,20 @@ def compare(scrim: str, suite: str, file: Path) -> str:
     return verdict
 
 
-def difference(scrim: str, suite: str, files: Files) -> str | None:
+def difference(scrim: str, files: Files) -> str | None:
     """Empty if the two agree; None if the stage is too large to compare."""
     with tempfile.TemporaryDirectory() as folder:
         file = write(files, Path(folder))
-        return in_own_process(lambda: compare(scrim, suite, file)) if is_modest(scrim, file) else None
+        return in_own_process(lambda: compare(scrim, file)) if is_modest(scrim, file) else None
 
 
 def kind_of(verdict: str | None) -> str:
     return "" if not verdict else verdict if verdict.startswith("OpenUSD") else "difference"
 
 
-def reduce(scrim: str, suite: str, files: Files) -> None:
+def reduce(scrim: str, files: Files) -> None:
     """Take out one line or block at a time, until every one left is needed for the same kind of difference."""
-    kind = kind_of(difference(scrim, suite, files))
+    kind = kind_of(difference(scrim, files))
     shrinking = True
     while shrinking:
         shrinking = False
@@ -108,25 +122,22 @@ def reduce(scrim: str, suite: str, files: Files) -> None:
                     if block.head.startswith("variantSet") and len(items) == 1:
                         break  # an empty set is not valid text
                     taken = items.pop(index)
-                    if kind_of(difference(scrim, suite, files)) == kind:
+                    if kind_of(difference(scrim, files)) == kind:
                         shrinking = True
                     else:
                         items.insert(index, taken)  # type: ignore[arg-type]  # it goes back where it came from
 
 
 def judge(args: argparse.Namespace, seed: int) -> str:
-    files = make(f"{seed}")
-    for suite in args.suites:
-        attempt = 0
-        while (verdict := difference(args.scrim, suite, files)) is None:
-            files = make(f"{seed}.{(attempt := attempt + 1)}")
-        if verdict and args.reduce:
-            reduce(args.scrim, suite, files)
-            write(files, args.reduce / str(seed))
-            verdict = difference(args.scrim, suite, files)
-        if verdict:
-            return verdict if verdict.startswith("OpenUSD") else f"{suite}: {verdict}"
-    return ""
+    files, attempt = make(f"{seed}"), 0
+    while (verdict := difference(args.scrim, files)) is None:
+        attempt += 1
+        files = make(f"{seed}.{attempt}")
+    if verdict and args.reduce:
+        reduce(args.scrim, files)
+        write(files, args.reduce / str(seed))
+        return difference(args.scrim, files) or verdict
+    return verdict
 
 
 def main() -> int:
@@ -134,7 +145,6 @@ def main() -> int:
     parser.add_argument("--scrim", default="build/scrim", type=os.path.abspath)
     parser.add_argument("--first", type=int, default=0)
     parser.add_argument("--count", type=int, default=300)
-    parser.add_argument("--suites", nargs="+", default=["stacks", "stages"])
     parser.add_argument("--reduce", type=Path)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     args = parser.parse_args()
