@@ -9,16 +9,19 @@ With --reduce, each stage that differs is shrunk for as long as it still does, a
 """
 
 import argparse
+import ast
 import os
 import signal
 import subprocess
 import sys
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from itertools import chain, count
 from pathlib import Path
+from typing import Any, TypeVar
 
 from pxr import Usd, Work
 
@@ -28,6 +31,9 @@ import conform
 from stage_maker import Files, make
 
 MOST_OUTPUT = 60_000  # bytes of opinions: a few hundred prims
+TOO_LARGE = "too large to compare"
+BATCH = 50
+Item = TypeVar("Item")
 
 
 def write(files: Files, folder: Path) -> Path:
@@ -37,31 +43,41 @@ def write(files: Files, folder: Path) -> Path:
     return folder / next(iter(files))
 
 
-def is_modest(scrim: str, file: Path) -> bool:
+def warnings_if_modest(scrim: str, file: Path) -> str | None:
     """A few arcs can multiply into millions of prims, which OpenUSD would take minutes over."""
-    command = [scrim, "explain", file, "--json", "-q", "--limit", "prims=1000", "--limit", "arcs=300"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
-        assert child.stdout and child.stderr
-        if len(child.stdout.read(MOST_OUTPUT)) == MOST_OUTPUT:
-            child.kill()
-            return False
-        return b"--limit" not in child.stderr.read()
+    command = [scrim, "explain", str(file), "--json", "--limit", "prims=1000", "--limit", "arcs=300"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as child:
+        assert child.stdout
+        said = child.stdout.read(MOST_OUTPUT)
+        child.kill()
+    return None if len(said) == MOST_OUTPUT or "--limit" in said else said
 
 
-def in_own_process(work: Callable[[], str]) -> str:
-    """Some stages crash or hang OpenUSD."""
-    receiver, sender = os.pipe()
-    if not (child := os.fork()):
-        signal.setitimer(signal.ITIMER_PROF, 5)  # seconds of processor time
-        try:
-            os.write(sender, work().encode())
-        except BaseException as error:
-            os.write(sender, repr(error).encode())
-        os._exit(0)
-    os.close(sender)
-    with os.fdopen(receiver) as pipe:
-        answer = pipe.read()
-    return "OpenUSD crashed or hung" if os.waitpid(child, 0)[1] else answer
+def is_endless(file: Path) -> bool:
+    stage = Usd.Stage.Open(str(file))
+    prims = Usd.PrimRange.Stage(stage, Usd.TraverseInstanceProxies(Usd.PrimAllPrimsPredicate))
+    return any(prim.GetPath().pathElementCount > 100 for prim in prims)
+
+
+def guarded(work: Callable[[Item], str], items: Sequence[Item]) -> list[str]:
+    """Each item's answer, from a process that is replaced whenever OpenUSD crashes or hangs it."""
+    answers: list[str] = []
+    while len(answers) < len(items):
+        receiver, sender = os.pipe()
+        if not (child := os.fork()):
+            try:
+                for item in items[len(answers) :]:
+                    signal.setitimer(signal.ITIMER_PROF, 3)  # seconds of processor time
+                    os.write(sender, f"{work(item)!a}\n".encode())
+            except Exception as error:
+                os.write(sender, f"{repr(error)!a}\n".encode())
+            os._exit(0)
+        os.close(sender)
+        with os.fdopen(receiver) as pipe:
+            answers += map(ast.literal_eval, pipe)
+        if os.waitpid(child, 0)[1]:
+            answers.append("OpenUSD crashes or hangs")
+    return answers
 
 
 def descendants(instance: Usd.Prim) -> list[object]:
@@ -94,50 +110,71 @@ def compare(scrim: str, file: Path) -> str:
     verdict = conform.judge(("stacks", scrim, str(file)))[1] or conform.judge(("stages", scrim, str(file)))[1]
     if verdict.startswith("ErrorException") and "/pxr/usd/pcp/" in verdict or "::Pcp" in verdict:
         return "OpenUSD fails one of its own assertions"
-    if verdict and not verdict.startswith("ErrorException") and depends_on_source(file):
-        return "OpenUSD shares a prototype between unlike instances"
+    if verdict and not verdict.startswith("ErrorException"):
+        flat = file.with_name("flat.usda")
+        subprocess.run([scrim, "cat", file, "--flatten", "-q", "-o", flat], check=True)
+        if depends_on_source(file) or ("Flattened_Prototype" in verdict and depends_on_source(flat)):
+            return "OpenUSD shares a prototype between unlike instances"
     return verdict
 
 
-def difference(scrim: str, files: Files) -> str | None:
-    """Empty if the two agree; None if the stage is too large to compare."""
+def difference(scrim: str, files: Files) -> str:
+    """Empty if the two agree."""
     with tempfile.TemporaryDirectory() as folder:
         file = write(files, Path(folder))
-        return in_own_process(lambda: compare(scrim, file)) if is_modest(scrim, file) else None
+        said = warnings_if_modest(scrim, file)
+        if said and "would contain itself" in said and is_endless(file):
+            return "OpenUSD has an instance contain itself, without end"
+        return TOO_LARGE if said is None else compare(scrim, file)
 
 
-def kind_of(verdict: str | None) -> str:
-    return "" if not verdict else verdict if verdict.startswith("OpenUSD") else "difference"
+def kind_of_difference(scrim: str, files: Files) -> str:
+    verdict = guarded(partial(difference, scrim), [files])[0]
+    return verdict if verdict in ("", TOO_LARGE) or verdict.startswith("OpenUSD") else "difference"
 
 
 def reduce(scrim: str, files: Files) -> None:
     """Take out one line or block at a time, until every one left is needed for the same kind of difference."""
-    kind = kind_of(difference(scrim, files))
+    kind = kind_of_difference(scrim, files)
     shrinking = True
     while shrinking:
         shrinking = False
         for block in (block for layer in files.values() for block in layer.blocks()):
-            for items in (block.members, block.metadata):
+            lists: list[list[Any]] = [block.members, block.metadata]
+            for items in lists:
                 for index in reversed(range(len(items))):
                     if block.head.startswith("variantSet") and len(items) == 1:
                         break  # an empty set is not valid text
                     taken = items.pop(index)
-                    if kind_of(difference(scrim, files)) == kind:
+                    if kind_of_difference(scrim, files) == kind:
                         shrinking = True
                     else:
-                        items.insert(index, taken)  # type: ignore[arg-type]  # it goes back where it came from
+                        items.insert(index, taken)
 
 
-def judge(args: argparse.Namespace, seed: int) -> str:
-    files, attempt = make(f"{seed}"), 0
-    while (verdict := difference(args.scrim, files)) is None:
-        attempt += 1
-        files = make(f"{seed}.{attempt}")
-    if verdict and args.reduce:
-        reduce(args.scrim, files)
-        write(files, args.reduce / str(seed))
-        return difference(args.scrim, files) or verdict
-    return verdict
+def modest_stage(scrim: str, seed: int) -> Files:
+    for attempt in count():
+        files = make(f"{seed}.{attempt}" if attempt else f"{seed}")
+        with tempfile.TemporaryDirectory() as folder:
+            if warnings_if_modest(scrim, write(files, Path(folder))) is not None:
+                break
+    return files
+
+
+def judge_seed(scrim: str, seed: int) -> str:
+    verdict = difference(scrim, make(f"{seed}"))
+    return difference(scrim, modest_stage(scrim, seed)) if verdict == TOO_LARGE else verdict
+
+
+def judge(args: argparse.Namespace, seeds: range) -> list[str]:
+    verdicts = guarded(partial(judge_seed, args.scrim), seeds)
+    for index, seed in enumerate(seeds):
+        if verdicts[index] and args.reduce:
+            files = modest_stage(args.scrim, seed)
+            reduce(args.scrim, files)
+            write(files, args.reduce / str(seed))
+            verdicts[index] = guarded(partial(difference, args.scrim), [files])[0] or verdicts[index]
+    return verdicts
 
 
 def main() -> int:
@@ -153,14 +190,15 @@ def main() -> int:
     seeds, failed = range(args.first, args.first + args.count), 0
     faults: dict[str, list[int]] = defaultdict(list)
     with ProcessPoolExecutor(args.jobs, initializer=conform.silence) as pool:
-        for seed, verdict in zip(seeds, pool.map(partial(judge, args), seeds), strict=True):
+        batches = pool.map(partial(judge, args), [seeds[i : i + BATCH] for i in range(0, len(seeds), BATCH)])
+        for seed, verdict in zip(seeds, chain.from_iterable(batches), strict=True):
             if verdict.startswith("OpenUSD"):
                 faults[verdict].append(seed)
             elif verdict:
                 failed += 1
                 print(f"FAIL seed {seed} {verdict[:300]}", flush=True)
     for fault, where in faults.items():
-        print(f"{fault}: {len(where)} stages, first at seed {where[0]}")
+        print(f"{fault}: {len(where)} stages, at seeds {where[:8]}")
     skipped = sum(map(len, faults.values()))
     print(f"random: {args.count - failed - skipped} passed, {failed} failed, {skipped} skipped")
     return 1 if failed else 0

@@ -62,7 +62,7 @@ class Maker:
 
     def other_layer(self, layer: str) -> str:
         later = self.names[self.names.index(layer) + 1 :]
-        return self.random.choice(later) if later else self.random.choice(self.names * 1 + [""] * 30)
+        return self.random.choice(later) if later else self.random.choice(self.names + [""] * 30)
 
     def offset(self) -> str:
         return self.random.choice(["", "", "", " (offset = 10)", " (offset = -3; scale = 2)", " (scale = 0.5)"])
@@ -71,7 +71,7 @@ class Maker:
         other = self.other_layer(layer) if self.random.random() < 0.8 else ""
         if not other:
             return f"<{self.target(layer, path)}>{self.offset()}"
-        asset = f'@`"${{FILE}}.usda"`@' if self.random.random() < 0.03 else f"@./{other}@"
+        asset = '@`"${FILE}.usda"`@' if self.random.random() < 0.03 else f"@./{other}@"
         return asset + (f"<{self.target(other)}>" if self.random.random() < 0.8 else "") + self.offset()
 
     def listed(self, name: str, items: list[str]) -> str:
