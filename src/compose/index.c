@@ -37,19 +37,6 @@ bool sc_index_is_active(const sc_index *index)
     return strongest_flag(index, SC_T_active, true);
 }
 
-/* A specializes arc that was copied to the root is judged by where it was authored. */
-static bool comes_through_own_arc(const sc_graph *graph, uint32_t at)
-{
-    while (at != 0 && (graph->nodes[at].site.flags & SC_SITE_ANCESTRAL)) {
-        const sc_graph_node *node = &graph->nodes[at];
-        const sc_site *origin = &graph->nodes[node->origin].site;
-        bool is_copy = node->site.arc == SC_ARC_SPECIALIZE && node->parent == 0 &&
-                       origin->stack == node->site.stack && origin->path == node->site.path;
-        at = is_copy ? node->origin : node->parent;
-    }
-    return at != 0;
-}
-
 /* Selections that chose nothing here may still do so for a descendant's arcs. */
 static uint64_t hash_selections(const sc_index *index)
 {
@@ -69,19 +56,19 @@ static uint64_t hash_selections(const sc_index *index)
     return hash;
 }
 
-bool sc_index_instance_key(const sc_index *index, sc_digest *key)
+bool sc_index_instance_key(sc_composer *composer, const sc_index *index, sc_digest *key)
 {
-    const sc_graph *graph = index->graph;
-    if (graph->path != index->path || !strongest_flag(index, SC_T_instanceable, false))
+    if (index->graph->path != index->path || !strongest_flag(index, SC_T_instanceable, false))
         return false;
+    sc_arena_reset(&composer->scratch);
+    sc_node *root = sc_graph_load(composer, index);
     bool shares = false;
     *key = (sc_digest){hash_selections(index), 0};
-    for (uint32_t at = 1; at < graph->count; at++) {
-        const sc_graph_node *node = &graph->nodes[at];
-        if (!comes_through_own_arc(graph, at) || !sc_site_has_specs(&node->site))
+    SC_EACH_NODE (node, root) {
+        if (!sc_node_is_shared(node))
             continue;
         uint64_t site[] = {(uintptr_t)node->site.stack, sc_map_key(node->site.arc, node->site.path),
-                           node->site.flags & SC_SITE_INERT};
+                           sc_node_is_live(node)};
         sc_digest_add(key, site, sizeof site);
         sc_digest_add(key, &node->time, sizeof node->time);
         shares = true;

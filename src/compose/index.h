@@ -122,7 +122,7 @@ bool sc_index_add_arcs(sc_composer *composer, const sc_index *parent, sc_index *
                        sc_payload_state *payload);
 
 /* Whether the prim is an instance. Instances with equal keys have the same descendants. */
-bool sc_index_instance_key(const sc_index *index, sc_digest *key);
+bool sc_index_instance_key(sc_composer *composer, const sc_index *index, sc_digest *key);
 
 /* The index that an instance's children are composed from: the instance's own, less what it may not override.
  */

@@ -98,7 +98,8 @@ void sc_node_descend(scrim_context *context, sc_node *root, sc_token name)
     }
 }
 
-bool sc_site_has_specs(const sc_site *site)
+/* Looks in the layers, since an inert node does not keep its specs. */
+static bool has_inert_specs(const sc_site *site)
 {
     for (uint32_t i = 0; i < site->stack->count && !(site->flags & SC_SITE_CULLED); i++)
         if (sc_layer_find(site->stack->layers[i].layer, site->path))
@@ -106,13 +107,12 @@ bool sc_site_has_specs(const sc_site *site)
     return false;
 }
 
-/* Whether the node has specs, even inert ones, and comes through an arc on the prim itself. */
-static bool is_shared(const sc_node *node)
+bool sc_node_is_shared(const sc_node *node)
 {
-    if (sc_node_is_live(node) ? !node->spec_count : !sc_site_has_specs(&node->site))
+    if (sc_node_is_live(node) ? !node->spec_count : !has_inert_specs(&node->site))
         return false;
     while (node->parent && (node->site.flags & SC_SITE_ANCESTRAL))
-        node = sc_node_is_specializes_copy(node) ? node->origin : node->parent;
+        node = node->parent;
     return node->parent != NULL;
 }
 
@@ -123,7 +123,7 @@ bool sc_node_is_instance(sc_node *root)
     SC_EACH_NODE (node, root) {
         for (uint32_t i = 0; i < node->spec_count && !instanceable; i++)
             instanceable = sc_spec_typed_field(node->specs[i].spec, SC_T_instanceable, SC_TYPE_BOOL);
-        shares = shares || is_shared(node);
+        shares = shares || sc_node_is_shared(node);
     }
     return shares && instanceable && instanceable->boolean;
 }
@@ -131,7 +131,7 @@ bool sc_node_is_instance(sc_node *root)
 void sc_node_enter_instance(const scrim_context *context, sc_node *root)
 {
     for (sc_node *node = root; node;) {
-        if (is_shared(node)) {
+        if (sc_node_is_shared(node)) {
             node = sc_node_skip(node, root);
         } else {
             sc_node_make_inert(context, node);

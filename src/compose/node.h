@@ -75,9 +75,6 @@ sc_path_map sc_node_map_to_root(sc_arena *arena, const sc_node *node);
 sc_opinion *sc_node_specs_at(sc_arena *arena, const sc_node *node, sc_path path, uint32_t *count);
 void sc_node_set_specs(sc_node *node, sc_opinion *specs, uint32_t count);
 
-/* Looks in the layers, so it also serves for an inert site. A culled one has none. */
-bool sc_site_has_specs(const sc_site *site);
-
 void sc_node_make_inert(const scrim_context *context, sc_node *node);
 
 /* Takes a subtree out of the prim, with all that its ancestors' variants would add. */
@@ -85,6 +82,9 @@ void sc_node_elide(sc_node *top);
 
 /* Moves a whole tree one level down the namespace, to the child called `name`. */
 void sc_node_descend(scrim_context *context, sc_node *root, sc_token name);
+
+/* Whether the node has specs, even inert ones, and comes through an arc on the prim itself. */
+bool sc_node_is_shared(const sc_node *node);
 
 /* Whether the tree makes an instance; and leaving live only what an instance's descendants may hear. */
 bool sc_node_is_instance(sc_node *root);

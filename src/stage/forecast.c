@@ -54,7 +54,7 @@ static uint64_t count_children(forecast *f, const sc_index *parent)
             break;
         if (!sc_index_is_active(&items[i]))
             continue;
-        if (sc_index_instance_key(&items[i], &key))
+        if (sc_index_instance_key(f->composer, &items[i], &key))
             count_prototype(f, &items[i], key);
         else
             total += count_descendants(f, &items[i]);

@@ -195,7 +195,7 @@ static void compose_prim(population *p, sc_prim *prim)
     if (!(prim->flags & SC_PRIM_ACTIVE))
         return;
     sc_digest key;
-    if (sc_index_instance_key(&prim->index, &key))
+    if (sc_index_instance_key(composer, &prim->index, &key))
         make_instance(p, prim, key);
     else
         add_children(p, prim);

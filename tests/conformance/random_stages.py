@@ -23,7 +23,7 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pxr import Usd, Work
+from pxr import Tf, Usd, Work
 
 import compare_data
 import conform
@@ -108,14 +108,22 @@ def depends_on_source(file: Path) -> bool:
 
 def compare(scrim: str, file: Path) -> str:
     verdict = conform.judge(("stacks", scrim, str(file)))[1] or conform.judge(("stages", scrim, str(file)))[1]
-    if verdict.startswith("ErrorException") and "/pxr/usd/pcp/" in verdict or "::Pcp" in verdict:
-        return "OpenUSD fails one of its own assertions"
-    if verdict and not verdict.startswith("ErrorException"):
-        flat = file.with_name("flat.usda")
-        subprocess.run([scrim, "cat", file, "--flatten", "-q", "-o", flat], check=True)
-        if depends_on_source(file) or ("Flattened_Prototype" in verdict and depends_on_source(flat)):
-            return "OpenUSD shares a prototype between unlike instances"
-    return verdict
+    if verdict.startswith("ErrorException") and "Pcp" not in verdict and "/pcp/" not in verdict:
+        return verdict
+    if verdict:
+        try:
+            return excuse(scrim, file, verdict) or verdict
+        except Tf.ErrorException:
+            return "OpenUSD fails one of its own assertions"
+    return ""
+
+
+def excuse(scrim: str, file: Path, verdict: str) -> str:
+    flat = file.with_name("flat.usda")
+    subprocess.run([scrim, "cat", file, "--flatten", "-q", "-o", flat], check=True)
+    if depends_on_source(file) or ("Flattened_Prototype" in verdict and depends_on_source(flat)):
+        return "OpenUSD shares a prototype between unlike instances"
+    return ""
 
 
 def difference(scrim: str, files: Files) -> str:
