@@ -45,9 +45,10 @@ static sc_arena_block *take_spare(sc_arena *arena, size_t size)
 
 static sc_arena_block *new_block(sc_arena *arena, size_t size)
 {
-    size_t usual = arena->used ? SC_MIN(arena->used->size, LARGEST_BLOCK / 2) * 2 : FIRST_BLOCK;
+    size_t largest = LARGEST_BLOCK;
+    size_t usual = arena->used ? SC_MIN(arena->used->size, largest / 2) * 2 : FIRST_BLOCK;
     /* Slack lets a slightly larger request reuse the block after a reset. */
-    size_t capacity = SC_MAX(usual, size + (LARGEST_BLOCK ? size / 64 * 8 : 0));
+    size_t capacity = SC_MAX(usual, size + (largest ? size / 64 * 8 : 0));
     sc_arena_block *block = sc_alloc(arena->context, sizeof *block + capacity);
     if (block)
         block->size = capacity;
