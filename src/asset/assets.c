@@ -41,6 +41,9 @@ bool sc_assets_permit(const sc_assets *assets, sc_token identifier)
     char real[SC_OS_MAX_NAME];
     if (sc_assets_on_disk(assets) && sc_os_real_name(path.data, real))
         return sc_address_is_under(sc_str_from(real), real_fence);
+    /* Links can lead through a real name that is too long to spell, and from there anywhere. */
+    if (sc_assets_on_disk(assets) && sc_os_exists(path.data))
+        return false;
     /* Judging a missing file by its name keeps a layer from learning what exists outside. */
     return sc_address_is_under(path, sc_token_str(context, assets->fence)) ||
            sc_address_is_under(path, real_fence);

@@ -32,6 +32,12 @@ void sc_os_wait(unsigned waits)
     (void)waits;
 }
 
+bool sc_os_exists(const char *name)
+{
+    (void)name;
+    return false;
+}
+
 bool sc_os_is_file(const char *name)
 {
     (void)name;
@@ -150,6 +156,12 @@ void sc_os_wait(unsigned waits)
         sched_yield();
     else
         nanosleep(&(struct timespec){.tv_nsec = 50000}, NULL);
+}
+
+bool sc_os_exists(const char *name)
+{
+    struct stat info;
+    return stat(name, &info) == 0;
 }
 
 bool sc_os_is_file(const char *name)

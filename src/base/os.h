@@ -23,6 +23,9 @@ typedef struct sc_os_file {
     bool mapped;
 } sc_os_file;
 
+/* Whether `name` leads to anything, with links followed. */
+bool sc_os_exists(const char *name);
+
 /* Whether `name` is a regular file, or a link to one. */
 bool sc_os_is_file(const char *name);
 

@@ -1,5 +1,7 @@
 /* Finding files on disk and in memory: the rules, the repairs and confinement. */
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "asset/fold.h"
@@ -290,6 +292,33 @@ static void resolving_survives_every_failed_allocation(void **state)
     test_every_allocation(resolve_hard, NULL);
 }
 
+static void a_link_through_a_name_too_long_to_spell_does_not_escape(void **state)
+{
+    enum { LEVELS = 20 };
+    char folder[250] = "", outside[4096];
+    memset(folder, 'd', sizeof folder - 1);
+    save_project();
+    assert_non_null(realpath("secret.png", outside));
+    assert_int_equal(chdir("p"), 0);
+    for (int i = 0; i < LEVELS; i++)
+        assert_int_equal(mkdir(folder, 0700) || symlink(folder, "s") || chdir("s"), 0);
+    assert_int_equal(symlink(outside, "out.png"), 0);
+    for (int i = 0; i <= LEVELS; i++)
+        assert_int_equal(chdir(".."), 0);
+
+    finder f = start(*state, "p/root.usda", SCRIM_ASSET_OPTIONS(.root_folder = "p"));
+    check(f, "./s/s/s/s/s/s/s/s/s/s/s/s/s/s/s/s/s/s/s/s/out.png", "", "outside the root folder");
+    sc_assets_release(f.assets);
+    assert_int_equal(unlink("p/s/s/s/s/s/s/s/s/s/s/s/s/s/s/s/s/s/s/s/s/out.png"), 0);
+    for (int i = LEVELS; i--;) { /* the teardown cannot spell these names either */
+        char name[512];
+        snprintf(name, sizeof name, "p/%.*s%s", 2 * i, "s/s/s/s/s/s/s/s/s/s/s/s/s/s/s/s/s/s/s/s/", folder);
+        assert_int_equal(rmdir(name), 0);
+        snprintf(name, sizeof name, "p/%.*ss", 2 * i, "s/s/s/s/s/s/s/s/s/s/s/s/s/s/s/s/s/s/s/s/");
+        assert_int_equal(unlink(name), 0);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -305,6 +334,7 @@ int main(void)
         CONTEXT_TEST(a_tree_refuses_bad_names),
         FOLDER_TEST(many_threads_resolve_at_once),
         FOLDER_TEST(resolving_survives_every_failed_allocation),
+        FOLDER_TEST(a_link_through_a_name_too_long_to_spell_does_not_escape),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
