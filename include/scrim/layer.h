@@ -18,7 +18,9 @@ typedef enum scrim_format {
 
 typedef struct scrim_package_options {
     uint32_t struct_size;
-    const scrim_asset_options *assets; /**< Where the layer and its dependencies are found. */
+    /** Where dependencies are found. The default is what the layer, or the stage it came from, was opened
+     * with. */
+    const scrim_asset_options *assets;
     /** Hears of each file that is missing or was found by a repair. The diagnostic lasts only for the call.
      */
     void (*report)(void *user, const scrim_diagnostic *diagnostic);

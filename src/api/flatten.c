@@ -1,6 +1,7 @@
 #include "scrim/flatten.h"
 
 #include "base/error.h"
+#include "format/format.h"
 #include "stage/flatten.h"
 
 scrim_status scrim_stage_flatten(const scrim_stage *stage, const scrim_flatten_options *options,
@@ -14,6 +15,8 @@ scrim_status scrim_stage_flatten(const scrim_stage *stage, const scrim_flatten_o
     sc_copy_options(&settings, sizeof settings, options);
     sc_diagnostics diagnostics = SC_DIAGNOSTICS(stage->context);
     scrim_status status = sc_stage_flatten(stage, settings.output, &diagnostics, layer, error);
+    if (status == SCRIM_OK)
+        sc_layer_keep_assets(*layer, stage->assets);
     for (size_t i = 0; status == SCRIM_OK && settings.report && i < diagnostics.items.count; i++)
         settings.report(settings.user, &diagnostics.items.data[i]);
     sc_diagnostics_release(&diagnostics);

@@ -17,6 +17,8 @@ scrim_status scrim_layer_open(scrim_context *context, const char *file, const sc
     scrim_status status = sc_assets_create(context, assets, file, &source, &identifier, error);
     if (status == SCRIM_OK)
         status = sc_layer_open(context, source, identifier, layer, error);
+    if (status == SCRIM_OK)
+        sc_layer_keep_assets(*layer, source);
     sc_assets_release(source);
     if ((status = sc_check(context, mark, status, error)) != SCRIM_OK) {
         sc_layer_release(*layer);
@@ -69,9 +71,10 @@ scrim_status scrim_layer_write_package(const scrim_layer *layer, const scrim_pac
     scrim_context *context = layer->context;
     scrim_package_options given;
     sc_copy_options(&given, sizeof given, options);
-    sc_assets *assets;
-    SC_TRY(sc_assets_create(context, given.assets, sc_token_text(context, layer->identifier), &assets, NULL,
-                            error));
+    sc_assets *assets = layer->assets && !given.assets ? sc_assets_retain(layer->assets) : NULL;
+    if (!assets)
+        SC_TRY(sc_assets_create(context, given.assets, sc_token_text(context, layer->identifier), &assets,
+                                NULL, error));
     sc_diagnostics problems = SC_DIAGNOSTICS(context);
     scrim_status status =
         sc_usdz_write(layer, (sc_package_sources){assets, &problems, evaluate_path}, writer, error);

@@ -132,6 +132,7 @@ scrim_status sc_assets_create(scrim_context *context, const scrim_asset_options 
     if (!made)
         return sc_check(context, mark, SCRIM_ERROR_MEMORY, error);
     made->context = context;
+    atomic_init(&made->references, 1);
     made->arena = SC_ARENA(context);
     scrim_status status = sc_check(context, mark, configure(made, &given, root, error), error);
     if (status == SCRIM_OK && identifier)
@@ -154,9 +155,15 @@ scrim_status sc_assets_create(scrim_context *context, const scrim_asset_options 
     return SCRIM_OK;
 }
 
+sc_assets *sc_assets_retain(sc_assets *assets)
+{
+    atomic_fetch_add(&assets->references, 1);
+    return assets;
+}
+
 void sc_assets_release(sc_assets *assets)
 {
-    if (!assets)
+    if (!assets || atomic_fetch_sub(&assets->references, 1) != 1)
         return;
     scrim_context *context = assets->context;
     for (size_t i = 0; i < assets->packages.capacity; i++) {

@@ -21,6 +21,7 @@ typedef struct sc_blob sc_blob;
 SCRIM_NODISCARD scrim_status sc_assets_create(scrim_context *context, const scrim_asset_options *options,
                                               const char *root, sc_assets **assets, sc_token *identifier,
                                               scrim_error *error);
+sc_assets *sc_assets_retain(sc_assets *assets);
 void sc_assets_release(sc_assets *assets); /* accepts NULL */
 
 /* The identifier of another file that the user named, such as a session layer. */

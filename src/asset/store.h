@@ -19,6 +19,7 @@ typedef struct sc_scheme {
 
 struct sc_assets {
     scrim_context *context;
+    atomic_uint references;
 
     /* Fixed at creation. */
     sc_token root;

@@ -10,6 +10,13 @@
 SCRIM_NODISCARD scrim_status sc_layer_open(scrim_context *context, sc_assets *assets, sc_token identifier,
                                            sc_layer **layer, scrim_error *error);
 
+/* Makes the layer remember where its files are, so that packaging it reads no more than opening it could. */
+static inline void sc_layer_keep_assets(sc_layer *layer, sc_assets *assets)
+{
+    layer->assets = sc_assets_retain(assets);
+    layer->release_assets = sc_assets_release;
+}
+
 /* Whether the bytes start as a text layer does, in UTF-8 or UTF-16. */
 bool sc_usda_sniff(scrim_bytes bytes);
 

@@ -29,6 +29,8 @@ void sc_layer_release(sc_layer *layer)
         return;
     if (layer->release_source)
         layer->release_source(layer->source);
+    if (layer->assets)
+        layer->release_assets(layer->assets);
     sc_map_release(layer->context, &layer->long_lists);
     sc_map_release(layer->context, &layer->capacities);
     SC_VEC_FREE(layer->context, &layer->arc_lines);

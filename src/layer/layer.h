@@ -87,6 +87,10 @@ struct scrim_layer {
     /* Tells the source that `part` will not be read again soon. May be NULL. */
     void (*evict_source)(void *source, scrim_bytes part);
     void *source;
+
+    /* Where the files that it names are found. Only a layer that a caller opened or flattened has them. */
+    struct sc_assets *assets;
+    void (*release_assets)(struct sc_assets *assets);
 };
 
 /* An empty layer with one reference, or NULL. */

@@ -1,6 +1,7 @@
 /* Reading and writing packages. */
 #include <stdlib.h>
 
+#include "scrim/flatten.h"
 #include "scrim/layer.h"
 #include "support/files.h"
 #include "support/text_layer.h"
@@ -311,6 +312,45 @@ static void writing_survives_every_failed_allocation(void **state)
     test_every_allocation(package_and_discard, NULL);
 }
 
+/* Releases the layer. */
+static bool package_holds(scrim_layer *layer, const char *text)
+{
+    scrim_bytes zip = {0};
+    assert_int_equal(scrim_layer_write(layer, SCRIM_FORMAT_USDZ, (scrim_writer){test_append, &zip}, NULL),
+                     SCRIM_OK);
+    bool found = memmem(zip.data, zip.size, text, strlen(text));
+    free((void *)zip.data);
+    scrim_layer_release(layer);
+    return found;
+}
+
+static void packaging_reads_only_what_opening_could(void **state)
+{
+    const scrim_file files[] = {LAYER("p/root.usda", "def \"A\" {\nasset t = @../t.png@\n}"),
+                                TEXT_FILE("t.png", "in memory")};
+    test_save("p/root.usda", files[0].bytes.data);
+    test_save("t.png", "on disk");
+    const scrim_asset_options in_memory = SCRIM_ASSET_OPTIONS(.files = files, .file_count = 2),
+                              confined = SCRIM_ASSET_OPTIONS(.root_folder = "p");
+    const struct {
+        const scrim_asset_options *assets;
+        const char *text;
+        bool held;
+    } cases[] = {{NULL, "on disk", true}, {&confined, "on disk", false}, {&in_memory, "in memory", true}};
+    for (size_t i = 0; i < SC_COUNT(cases); i++) {
+        scrim_layer *layer;
+        assert_int_equal(scrim_layer_open(*state, "p/root.usda", cases[i].assets, &layer, NULL), SCRIM_OK);
+        assert_int_equal(package_holds(layer, cases[i].text), cases[i].held);
+
+        scrim_stage *stage;
+        scrim_stage_options options = SCRIM_STAGE_OPTIONS(.assets = cases[i].assets);
+        assert_int_equal(scrim_stage_open(*state, "p/root.usda", &options, &stage, NULL), SCRIM_OK);
+        assert_int_equal(scrim_stage_flatten(stage, NULL, &layer, NULL), SCRIM_OK);
+        scrim_stage_release(stage);
+        assert_int_equal(package_holds(layer, cases[i].text), cases[i].held);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -322,6 +362,7 @@ int main(void)
         cmocka_unit_test(reading_survives_every_failed_allocation),
         CONTEXT_TEST(a_package_gathers_every_dependency_aligned),
         cmocka_unit_test(writing_survives_every_failed_allocation),
+        FOLDER_TEST(packaging_reads_only_what_opening_could),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
