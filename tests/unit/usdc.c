@@ -328,6 +328,21 @@ static void writing_survives_every_failed_allocation(void **state)
 
 #endif
 
+static void time_samples_in_another_field_are_refused(void **state)
+{
+    sc_layer *layer =
+        test_read_text(*state, SC_STR("#usda 1.0\ndef \"A\" {\nint a.timeSamples = {1: 2}\n}"), NULL);
+    assert_true(sc_spec_set_field(layer, &layer->root, SC_T_customLayerData,
+                                  *test_field(layer, "/A.a", "timeSamples")));
+    scrim_bytes bytes = {0};
+    scrim_error error;
+    assert_int_equal(sc_usdc_write(layer, (scrim_writer){test_append, &bytes}, NULL), SCRIM_OK);
+    sc_layer_release(layer);
+    assert_int_equal(test_open_bytes(*state, bytes, &layer, &error), SCRIM_ERROR_FORMAT);
+    assert_contains(error.message, "`customLayerData` holds time samples");
+    free((void *)bytes.data);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -348,6 +363,7 @@ int main(void)
         CONTEXT_TEST(large_arrays_are_compressed_and_written_once),
         cmocka_unit_test(writing_survives_every_failed_allocation),
 #endif
+        CONTEXT_TEST(time_samples_in_another_field_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -40,6 +40,8 @@ static scrim_status load_stored(const sc_layer_store *store, uint64_t stored, sc
 static sc_value field_value(sc_crate_reader *r, sc_token name, sc_rep rep)
 {
     sc_type type = sc_rep_type(rep);
+    if (type == SC_TYPE_TIME_SAMPLES && name != SC_T_timeSamples) /* their values would stay in the file */
+        sc_crate_fail(r, "the field `%s` holds time samples", sc_token_text(r->context, name));
     bool is_bulk = (rep & (SC_REP_ARRAY | SC_REP_EDIT)) == SC_REP_ARRAY && sc_type_describe(type)->scalar;
     if (name == SC_T_default && is_bulk && sc_rep_payload(rep) && sc_crate_seek(r, sc_rep_payload(rep)))
         return (sc_value){(uint8_t)type, SC_VALUE_ARRAY | SC_VALUE_STORED, 0, {.stored = rep}};
