@@ -7,6 +7,7 @@ typedef struct reader {
     scrim_context *context;
     sc_str text;
     size_t at;
+    size_t elements; /* of the targets read so far */
 } reader;
 
 static bool is_letter(char c)
@@ -123,18 +124,20 @@ static sc_path read_path(reader *r, unsigned nesting)
         sc_path target = nesting < MAX_TARGET_NESTING ? read_path(r, nesting + 1) : 0;
         path = accept(r, ']') ? sc_path_append(r->context, path, SC_PATH_TARGET, 0, target) : 0;
     }
-    return r->at > begin ? path : 0;
+    /* Work that recurses over a path goes on into its targets, so they share its depth. */
+    r->elements += sc_path_depth(r->context, path);
+    return r->at > begin && r->elements <= SC_PATH_MAX_DEPTH ? path : 0;
 }
 
 sc_path sc_path_parse(scrim_context *context, sc_str text)
 {
-    reader r = {context, text, 0};
+    reader r = {.context = context, .text = text};
     sc_path path = read_path(&r, 0);
     return r.at == text.size ? path : 0;
 }
 
 bool sc_is_identifier(sc_str name)
 {
-    reader r = {NULL, name, 0};
+    reader r = {.text = name};
     return skip_identifier(&r) && r.at == name.size;
 }

@@ -226,6 +226,21 @@ static void options_from_an_older_caller_take_defaults_for_newer_fields(void **s
     scrim_context_release(context);
 }
 
+static void a_path_and_its_targets_share_one_depth(void **state)
+{
+    sc_text text;
+    sc_text_init(&text, *state);
+    sc_text_add(&text, SC_STR("/a.b["));
+    for (int i = 0; i < SC_PATH_MAX_DEPTH / 2; i++)
+        sc_text_add(&text, SC_STR("/a"));
+    sc_text_add(&text, SC_STR("]"));
+    assert_int_not_equal(sc_path_parse(*state, sc_text_str(&text)), 0);
+    for (int i = 0; i < SC_PATH_MAX_DEPTH / 3; i++)
+        sc_text_add(&text, SC_STR(".b[/a]"));
+    assert_int_equal(sc_path_parse(*state, sc_text_str(&text)), 0);
+    sc_text_release(&text);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -240,6 +255,7 @@ int main(void)
         CONTEXT_TEST(a_pipeline_commits_in_order_on_any_scheduler),
         CONTEXT_TEST(the_memory_limit_is_named_when_it_refuses),
         cmocka_unit_test(options_from_an_older_caller_take_defaults_for_newer_fields),
+        CONTEXT_TEST(a_path_and_its_targets_share_one_depth),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -312,6 +312,16 @@ static void reading_can_be_cancelled(void **state)
     assert_int_equal(error.status, SCRIM_ERROR_CANCELLED);
 }
 
+static void a_path_deeper_than_prims_may_nest_is_refused(void **state)
+{
+    scrim_error error;
+    scrim_context_set_limit(*state, SCRIM_LIMIT_NESTING, 2);
+    sc_layer_release(read_layer(state, BODY("rel r = </a/b.c[/d]>")));
+    assert_null(test_read_text(*state, SC_STR(BODY("rel r = </a/b/c/d/e>")), &error));
+    assert_int_equal(error.status, SCRIM_ERROR_LIMIT);
+    assert_contains(error.message, "test.usda:3:9: ");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -328,6 +338,7 @@ int main(void)
         CONTEXT_TEST(errors_give_the_line_column_and_cause),
         CONTEXT_TEST(every_kind_of_nesting_is_bounded),
         CONTEXT_TEST(reading_can_be_cancelled),
+        CONTEXT_TEST(a_path_deeper_than_prims_may_nest_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,5 @@
 /* Gathering what the text reader finds: the items of lists, and the fields of specs. Both wait in the reader
  * until they are complete, so the layer gets arrays of the exact size. */
-#include "base/error.h"
 #include "base/hash.h"
 #include "format/usda/reader.h"
 
@@ -37,11 +36,8 @@ bool sc_usda_next_item(sc_usda_reader *r, char closer, size_t index)
 
 bool sc_usda_enter(sc_usda_reader *r, char opener)
 {
-    if (r->depth >= r->context->limits[SCRIM_LIMIT_NESTING] && r->status == SCRIM_OK) {
-        r->status = sc_fail_limit(r->context, r->error, SCRIM_LIMIT_NESTING, "this is nested too deeply");
-        sc_usda_locate_error(r, r->at);
-        r->at = r->end;
-    }
+    if (r->depth >= r->context->limits[SCRIM_LIMIT_NESTING])
+        sc_usda_fail_nesting(r, r->at);
     sc_usda_expect(r, opener);
     r->depth += r->status == SCRIM_OK;
     return r->status == SCRIM_OK;

@@ -59,8 +59,7 @@ typedef struct sc_usda_reader {
 
 SC_PRINTF(3, 4) void sc_usda_fail(sc_usda_reader *r, const char *where, const char *format, ...);
 
-/* Puts the file, line and column in front of the recorded error. */
-void sc_usda_locate_error(sc_usda_reader *r, const char *where);
+void sc_usda_fail_nesting(sc_usda_reader *r, const char *where);
 
 /* Fails at the cursor with "expected WHAT, found ...". */
 void sc_usda_expected(sc_usda_reader *r, const char *what);

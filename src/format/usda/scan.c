@@ -7,19 +7,7 @@
 
 enum { LONGEST_QUOTE = 40 };
 
-void sc_usda_fail(sc_usda_reader *r, const char *where, const char *format, ...)
-{
-    r->at = r->previous = r->end;
-    if (r->status != SCRIM_OK)
-        return;
-    va_list arguments;
-    va_start(arguments, format);
-    r->status = sc_vfail(r->error, SCRIM_ERROR_FORMAT, format, arguments);
-    va_end(arguments);
-    sc_usda_locate_error(r, where);
-}
-
-void sc_usda_locate_error(sc_usda_reader *r, const char *where)
+static void locate_error(sc_usda_reader *r, const char *where)
 {
     if (!r->error)
         return;
@@ -33,6 +21,27 @@ void sc_usda_locate_error(sc_usda_reader *r, const char *where)
     }
     sc_error_in_text(r->error, sc_token_text(r->context, r->layer->location), r->text,
                      (size_t)(where - r->text.data));
+}
+
+void sc_usda_fail(sc_usda_reader *r, const char *where, const char *format, ...)
+{
+    r->at = r->previous = r->end;
+    if (r->status != SCRIM_OK)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    r->status = sc_vfail(r->error, SCRIM_ERROR_FORMAT, format, arguments);
+    va_end(arguments);
+    locate_error(r, where);
+}
+
+void sc_usda_fail_nesting(sc_usda_reader *r, const char *where)
+{
+    r->at = r->previous = r->end;
+    if (r->status != SCRIM_OK)
+        return;
+    r->status = sc_fail_limit(r->context, r->error, SCRIM_LIMIT_NESTING, "this is nested too deeply");
+    locate_error(r, where);
 }
 
 static bool is_line_break(char c)
@@ -300,6 +309,9 @@ sc_path sc_usda_path(sc_usda_reader *r)
     sc_path path = sc_path_parse(r->context, text);
     if (text.size && !path)
         sc_usda_fail(r, where, "<%.*s> is not a valid path", SC_STR_ARGS(text));
+    /* A property and its target may lie below the deepest prim. */
+    if (sc_path_depth(r->context, path) > r->context->limits[SCRIM_LIMIT_NESTING] + 2)
+        sc_usda_fail_nesting(r, where);
     return path;
 }
 
