@@ -267,7 +267,7 @@ static scrim_status ask(scrim_prim prim, question what, scrim_value **value, scr
                sc_str_from(what.field),
                &made->value};
     bool found = q.at.prim && what.answer(&q);
-    scrim_status status = sc_first_bad_value(&diagnostics, error);
+    scrim_status status = sc_first_loss(&diagnostics, error);
     if (status == SCRIM_OK && !found)
         status = sc_fail(error, SCRIM_ERROR_NOT_FOUND, "%s%s%s has no %s", scrim_prim_path(prim),
                          what.name ? "." : "", what.name ? what.name : "",

@@ -1,5 +1,6 @@
 #include "base/diagnostics.h"
 
+#include "base/error.h"
 #include "base/hash.h"
 #include "base/path.h"
 
@@ -63,6 +64,24 @@ void sc_report(sc_diagnostics *list, const char *code, sc_place place, const cha
     va_end(arguments);
 }
 
+static void note_loss(sc_diagnostics *list, scrim_status status, const char *message)
+{
+    if (list && list->loss == SCRIM_OK && status != SCRIM_OK &&
+        (list->loss_message = sc_arena_str(&list->arena, sc_str_from(message)).data))
+        list->loss = status;
+}
+
+void sc_report_loss(sc_diagnostics *list, const scrim_error *cause)
+{
+    note_loss(list, cause->status, cause->message);
+    sc_report(list, "bad-value", (sc_place){0}, "%s", cause->message);
+}
+
+scrim_status sc_first_loss(const sc_diagnostics *list, scrim_error *error)
+{
+    return list->loss == SCRIM_OK ? SCRIM_OK : sc_fail(error, list->loss, "%s", list->loss_message);
+}
+
 sc_str sc_quoted(const char *message, char opener, char closer)
 {
     const char *begin = strchr(message, opener), *end = begin ? strchr(begin + 1, closer) : NULL;
@@ -73,6 +92,7 @@ void sc_diagnostics_take(sc_diagnostics *list, sc_diagnostics *from)
 {
     for (size_t i = 0; list && i < from->items.count; i++)
         sc_diagnostics_add(list, from->items.data[i]);
+    note_loss(list, from->loss, from->loss_message);
     sc_diagnostics_release(from);
 }
 
@@ -81,4 +101,5 @@ void sc_diagnostics_release(sc_diagnostics *list)
     SC_VEC_FREE(list->arena.context, &list->items);
     sc_map_release(list->arena.context, &list->seen);
     sc_arena_release(&list->arena);
+    list->loss = SCRIM_OK;
 }

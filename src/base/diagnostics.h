@@ -14,6 +14,8 @@ typedef struct sc_diagnostics {
     sc_arena arena;
     SC_VEC(scrim_diagnostic) items;
     sc_map seen;
+    scrim_status loss; /* why a value was first lost, which is kept however full the list is */
+    const char *loss_message;
 } sc_diagnostics;
 
 #define SC_DIAGNOSTICS(context) ((sc_diagnostics){.arena = SC_ARENA(context)})
@@ -33,6 +35,12 @@ void sc_report(sc_diagnostics *list, const char *code, sc_place place, const cha
 SC_PRINTF(5, 0)
 void sc_vreport(sc_diagnostics *list, scrim_severity severity, const char *code, sc_place place,
                 const char *format, va_list arguments);
+
+/* Reports a value that is in the files but cannot be had, for the reason in `cause`. */
+void sc_report_loss(sc_diagnostics *list, const scrim_error *cause);
+
+/* Fails as the first loss did, for work in which calling a lost value absent would be a silent misreading. */
+SCRIM_NODISCARD scrim_status sc_first_loss(const sc_diagnostics *list, scrim_error *error);
 
 /* Copies the path and message; the other strings must last. */
 void sc_diagnostics_add(sc_diagnostics *list, scrim_diagnostic item);

@@ -1,4 +1,5 @@
 /* Attribute values: which opinion wins, and what it gives at a time. */
+#include "base/error.h"
 #include "layer/array_edit.h"
 #include "layer/spline.h"
 #include "stage/clip_values.h"
@@ -133,9 +134,11 @@ sc_source_key sc_source_identity(const sc_source *source)
 void sc_source_fault(const sc_reader *reader, const sc_source *source, const char *message)
 {
     scrim_context *context = reader->stage->context;
-    sc_report(reader->diagnostics, "bad-value", (sc_place){0}, "%s: %s.%s: %s",
-              sc_token_text(context, source->layer->identifier),
-              sc_path_text(context, source->prim->index.path), sc_token_text(context, source->name), message);
+    scrim_error cause;
+    sc_fail(&cause, SCRIM_ERROR_LIMIT, "%.300s: %.300s.%.200s: %s",
+            sc_token_text(context, source->layer->identifier),
+            sc_path_text(context, source->prim->index.path), sc_token_text(context, source->name), message);
+    sc_report_loss(reader->diagnostics, &cause);
 }
 
 static sc_origin origin_of(const sc_source *source, const sc_asset_rewriter *assets)

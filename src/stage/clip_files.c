@@ -55,9 +55,10 @@ const sc_layer *sc_clip_file_layer(sc_clip_file *file, sc_assets *assets, scrim_
     }
     if (!file || !is_read(file))
         return NULL;
-    if (file->error)
-        sc_report(diagnostics, file->error->status == SCRIM_ERROR_LIMIT ? "bad-value" : "bad-layer",
-                  (sc_place){0}, "a clip cannot be read: %s", file->error->message);
+    if (file->error && file->error->status == SCRIM_ERROR_LIMIT)
+        sc_report_loss(diagnostics, file->error);
+    else if (file->error)
+        sc_report(diagnostics, "bad-layer", (sc_place){0}, "a clip cannot be read: %s", file->error->message);
     return file->layer;
 }
 

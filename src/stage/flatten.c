@@ -115,7 +115,7 @@ scrim_status sc_stage_flatten(const sc_stage *stage, const char *output, sc_diag
     SC_VEC_FREE(context, &f.prototypes);
     sc_map_release(context, &f.field_names);
     sc_map_release(context, &f.prototype_paths);
-    scrim_status status = sc_check(context, f.mark, sc_first_bad_value(diagnostics, error), error);
+    scrim_status status = sc_check(context, f.mark, sc_first_loss(diagnostics, error), error);
     if (status != SCRIM_OK)
         sc_layer_release(f.layer);
     *layer = status == SCRIM_OK ? f.layer : NULL;

@@ -1,5 +1,6 @@
 #include "stage/origin.h"
 
+#include "base/error.h"
 #include "stage/samples.h"
 
 sc_str sc_origin_asset_path(const sc_reader *reader, const sc_origin *origin, sc_str authored)
@@ -44,9 +45,11 @@ void sc_value_change_expressions(const sc_reader *reader, sc_value *value, sc_ex
         return;
     sc_str *texts = own_texts(value, reader->arena);
     for (uint32_t i = 0; texts && i < value->count; i++) {
-        if (!sc_path_expression_change(&texts[i], change, reader->arena))
-            sc_report(reader->diagnostics, "bad-value", (sc_place){0},
-                      "a path expression grows past 16 MiB as it is composed");
+        if (!sc_path_expression_change(&texts[i], change, reader->arena)) {
+            scrim_error cause;
+            sc_fail(&cause, SCRIM_ERROR_LIMIT, "a path expression grows past 16 MiB as it is composed");
+            sc_report_loss(reader->diagnostics, &cause);
+        }
         change.weaker = change.weaker ? change.weaker + 1 : NULL;
     }
 }

@@ -129,8 +129,4 @@ sc_list sc_property_targets(const sc_reader *reader, sc_prim_at at, sc_token nam
 /* Takes a path that was composed for the prim to where it is seen through the instances above `at`. */
 sc_path sc_path_seen_from(const sc_stage *stage, sc_prim_at at, sc_path target);
 
-/* Fails if a reader heard of a value that it could not make: calling that absent would be a silent
- * misreading. */
-SCRIM_NODISCARD scrim_status sc_first_bad_value(const sc_diagnostics *diagnostics, scrim_error *error);
-
 #endif

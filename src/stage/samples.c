@@ -1,6 +1,5 @@
 #include "stage/samples.h"
 
-#include "base/error.h"
 #include "base/half.h"
 #include "base/math.h"
 
@@ -10,20 +9,12 @@ bool sc_reader_load(const sc_reader *reader, const sc_layer *layer, sc_value *va
         scrim_error error;
         scrim_status status = sc_layer_load(layer, value, reader->arena, &error);
         if (status == SCRIM_ERROR_FORMAT || status == SCRIM_ERROR_LIMIT)
-            sc_report(reader->diagnostics, "bad-value", (sc_place){0}, "%s", error.message);
+            sc_report_loss(reader->diagnostics, &error);
         if (status != SCRIM_OK)
             return false;
     }
     return value->type != SC_TYPE_NONE && value->type != SC_TYPE_BLOCK &&
            value->type != SC_TYPE_ANIMATION_BLOCK;
-}
-
-scrim_status sc_first_bad_value(const sc_diagnostics *diagnostics, scrim_error *error)
-{
-    for (size_t i = 0; i < diagnostics->items.count; i++)
-        if (strcmp(diagnostics->items.data[i].code, "bad-value") == 0)
-            return sc_fail(error, SCRIM_ERROR_FORMAT, "%s", diagnostics->items.data[i].message);
-    return SCRIM_OK;
 }
 
 static int by_time(const void *a, const void *b, void *user)

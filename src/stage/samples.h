@@ -58,7 +58,7 @@ void sc_value_retime(sc_value *value, sc_time_map time, sc_arena *arena);
  * value. */
 void sc_value_change_expressions(const sc_reader *reader, sc_value *value, sc_expression_change change);
 
-/* Reports that the source's value cannot be made. */
+/* Reports that the source's value is past a limit. */
 void sc_source_fault(const sc_reader *reader, const sc_source *source, const char *message);
 
 #endif

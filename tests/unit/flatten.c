@@ -189,6 +189,25 @@ static void flattening_fails_cleanly_at_every_allocation(void **state)
     test_every_allocation(test_read_everything, files);
 }
 
+static void a_value_past_a_limit_fails_as_that_after_any_number_of_other_problems(void **state)
+{
+    sc_text text;
+    sc_text_init(&text, *state);
+    sc_text_add(&text, SC_STR("#usda 1.2\ndef \"A\" {\nasset[] a = ["));
+    for (int i = 0; i < 10100; i++)
+        sc_text_format(&text, "@`bad%d`@, ", i);
+    sc_text_add(&text, SC_STR("]\nint[] z = edit [resize 4000000000]\n}"));
+    scrim_stage *stage = VALUES_STAGE(*state, {"root", {text.data, text.size}});
+    scrim_layer *layer;
+    scrim_value *value;
+    scrim_error error;
+    assert_int_equal(scrim_stage_flatten(stage, NULL, &layer, &error), SCRIM_ERROR_LIMIT);
+    assert_contains(error.message, "/A.z: ");
+    assert_int_equal(scrim_prim_get(scrim_stage_prim(stage, "/A"), "z", 0, &value, NULL), SCRIM_ERROR_LIMIT);
+    scrim_stage_release(stage);
+    sc_text_release(&text);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -200,6 +219,7 @@ int main(void)
         CONTEXT_TEST(crate_arrays_stay_in_their_file_until_written),
         CONTEXT_TEST(an_unreadable_clip_is_reported_once),
         cmocka_unit_test(flattening_fails_cleanly_at_every_allocation),
+        CONTEXT_TEST(a_value_past_a_limit_fails_as_that_after_any_number_of_other_problems),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
