@@ -5,7 +5,8 @@
  * made from it, and may be used from many threads at once.
  *
  * Options structs start with `struct_size`, so later versions can append fields; fill them through their
- * macro. A zero field selects its default, and a NULL options pointer selects them all.
+ * macro, as one with no size is refused. A zero field selects its default, and a NULL options pointer selects
+ * them all.
  */
 #ifndef SCRIM_CONTEXT_H
 #define SCRIM_CONTEXT_H
@@ -134,7 +135,7 @@ typedef struct scrim_context scrim_context;
 /** The version of the linked library, as in SCRIM_VERSION. */
 SCRIM_API const char *scrim_version(void);
 
-/** Returns NULL when memory runs out. */
+/** Returns NULL when memory runs out, or `options` has no `struct_size`. */
 SCRIM_API SCRIM_NODISCARD scrim_context *scrim_context_create(const scrim_context_options *options);
 
 /** Accepts NULL. */

@@ -113,7 +113,10 @@ scrim_status scrim_stage_open(scrim_context *context, const char *file, const sc
     if (!context || !file || !stage)
         return sc_fail(error, SCRIM_ERROR_ARGUMENT, "scrim_stage_open needs a context, a file and a result");
     scrim_stage_options settings;
-    sc_copy_options(&settings, sizeof settings, options);
+    SC_TRY(sc_copy_options(&settings, sizeof settings, options, error));
+    if ((settings.variant_count && !settings.variants) || (settings.fallback_count && !settings.fallbacks) ||
+        (settings.mask_count && !settings.mask) || (settings.muted_layer_count && !settings.muted_layers))
+        return sc_fail(error, SCRIM_ERROR_ARGUMENT, "an array of stage options has a count, but is NULL");
     double start = sc_os_milliseconds();
     unsigned mark = sc_mark(context);
     sc_stage *made = sc_alloc(context, sizeof *made);
@@ -151,6 +154,8 @@ void scrim_stage_release(scrim_stage *stage)
 
 scrim_status scrim_stage_set_loaded(scrim_stage *stage, const char *prim, bool loaded, scrim_error *error)
 {
+    if (!stage)
+        return sc_fail(error, SCRIM_ERROR_ARGUMENT, "scrim_stage_set_loaded needs a stage");
     scrim_context *context = stage->context;
     unsigned mark = sc_mark(context);
     sc_path path;
@@ -175,6 +180,8 @@ scrim_status scrim_stage_set_loaded(scrim_stage *stage, const char *prim, bool l
 
 scrim_status scrim_stage_set_muted(scrim_stage *stage, const char *layer, bool muted, scrim_error *error)
 {
+    if (!stage)
+        return sc_fail(error, SCRIM_ERROR_ARGUMENT, "scrim_stage_set_muted needs a stage");
     unsigned mark = sc_mark(stage->context);
     sc_map_value *entry = NULL;
     SC_TRY(sc_check(stage->context, mark, find_mutable(stage, layer, &entry, error), error));

@@ -123,11 +123,11 @@ scrim_status sc_assets_create(scrim_context *context, const scrim_asset_options 
                               sc_assets **assets, sc_token *identifier, scrim_error *error)
 {
     unsigned mark = sc_mark(context);
-    scrim_asset_options given;
-    sc_copy_options(&given, sizeof given, options);
     *assets = NULL;
     if (identifier)
         *identifier = 0;
+    scrim_asset_options given;
+    SC_TRY(sc_copy_options(&given, sizeof given, options, error));
     sc_assets *made = sc_alloc_zeroed(context, sizeof *made);
     if (!made)
         return sc_check(context, mark, SCRIM_ERROR_MEMORY, error);

@@ -95,14 +95,17 @@ void sc_report_progress(const scrim_context *context, const char *activity, uint
         progress->report(progress->user, activity, done, total);
 }
 
-void sc_copy_options(void *out, size_t size, const void *options)
+scrim_status sc_copy_options(void *out, size_t size, const void *options, scrim_error *error)
 {
-    uint32_t given = 0;
-    if (options)
-        memcpy(&given, options, sizeof given);
     memset(out, 0, size);
-    if (given)
-        memcpy(out, options, SC_MIN(size, given));
+    if (!options)
+        return SCRIM_OK;
+    uint32_t given;
+    memcpy(&given, options, sizeof given);
+    if (given < sizeof given)
+        return sc_fail(error, SCRIM_ERROR_ARGUMENT, "a struct has no struct_size; fill it through its macro");
+    memcpy(out, options, SC_MIN(size, given));
+    return SCRIM_OK;
 }
 
 const char *scrim_version(void)
@@ -113,7 +116,8 @@ const char *scrim_version(void)
 scrim_context *scrim_context_create(const scrim_context_options *options)
 {
     scrim_context_options settings;
-    sc_copy_options(&settings, sizeof settings, options);
+    if (sc_copy_options(&settings, sizeof settings, options, NULL) != SCRIM_OK)
+        return NULL;
     if (!settings.allocator.resize)
         settings.allocator.resize = libc_resize;
     if (!settings.threads)

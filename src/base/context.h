@@ -57,7 +57,7 @@ SCRIM_NODISCARD scrim_status sc_check(const scrim_context *context, unsigned mar
 void sc_report_progress(const scrim_context *context, const char *activity, uint64_t done, uint64_t total);
 
 /* Copies a caller's options over a zeroed `out`, whichever version of the struct the caller was built with.
- */
-void sc_copy_options(void *out, size_t size, const void *options);
+ * Fails if they have no `struct_size`: ignoring them could drop a root folder. */
+SCRIM_NODISCARD scrim_status sc_copy_options(void *out, size_t size, const void *options, scrim_error *error);
 
 #endif

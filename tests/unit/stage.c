@@ -265,6 +265,22 @@ static void composing_can_be_cancelled_and_the_context_used_again(void **state)
     scrim_context_release(context);
 }
 
+static void options_that_cannot_be_meant_are_refused(void **state)
+{
+    const scrim_asset_options unsized = {.root_folder = "."};
+    const scrim_stage_options wrong[] = {{.no_payloads = true},
+                                         SCRIM_STAGE_OPTIONS(.assets = &unsized),
+                                         SCRIM_STAGE_OPTIONS(.variant_count = 1),
+                                         SCRIM_STAGE_OPTIONS(.mask_count = 1)};
+    scrim_stage *stage;
+    for (size_t i = 0; i < SC_COUNT(wrong); i++)
+        assert_int_equal(scrim_stage_open(*state, "absent.usda", &wrong[i], &stage, NULL),
+                         SCRIM_ERROR_ARGUMENT);
+    assert_int_equal(scrim_stage_set_loaded(stage, "/", true, NULL), SCRIM_ERROR_ARGUMENT);
+    assert_int_equal(scrim_stage_set_muted(stage, "a.usda", true, NULL), SCRIM_ERROR_ARGUMENT);
+    assert_null(scrim_context_create(&(scrim_context_options){.threads = 1}));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -282,6 +298,7 @@ int main(void)
         CONTEXT_TEST(a_long_chain_of_arcs_is_refused),
         CONTEXT_TEST(instances_nested_too_deeply_are_refused),
         cmocka_unit_test(composing_can_be_cancelled_and_the_context_used_again),
+        CONTEXT_TEST(options_that_cannot_be_meant_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
