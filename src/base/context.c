@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/os.h"
 #include "base/path.h"
 #include "base/token.h"
@@ -129,6 +130,7 @@ scrim_context *scrim_context_create(const scrim_context_options *options)
         return NULL;
     memset(context, 0, sizeof *context);
     context->options = settings;
+    context->seed = sc_hash_mix((uintptr_t)context, (uint64_t)(sc_os_milliseconds() * 1e6));
     atomic_store(&context->live_bytes, sizeof *context);
     atomic_store(&context->idle_threads, settings.threads - 1);
     for (size_t i = 0; i < SC_LIMIT_COUNT; i++)

@@ -8,7 +8,7 @@ enum { FIRST_CAPACITY = 16 };
 /* The entry that holds `stored`, or the free one where it belongs. */
 static sc_map_entry *probe(const sc_map *map, uint64_t stored)
 {
-    size_t mask = map->capacity - 1, at = (size_t)sc_hash_mix(0, stored) & mask;
+    size_t mask = map->capacity - 1, at = (size_t)sc_hash_mix(map->seed, stored) & mask;
     while (map->entries[at].key && map->entries[at].key != stored)
         at = (at + 1) & mask;
     return &map->entries[at];
@@ -18,7 +18,8 @@ static bool grow(scrim_context *context, sc_map *map)
 {
     if (map->capacity > SIZE_MAX / 4 / sizeof(sc_map_entry))
         return sc_refuse(context) != NULL;
-    sc_map grown = {.count = map->count, .capacity = SC_MAX(map->capacity * 2, FIRST_CAPACITY)};
+    sc_map grown = {
+        .count = map->count, .capacity = SC_MAX(map->capacity * 2, FIRST_CAPACITY), .seed = context->seed};
     grown.entries = sc_alloc_zeroed(context, grown.capacity * sizeof(sc_map_entry));
     if (!grown.entries)
         return false;

@@ -18,6 +18,7 @@ typedef struct sc_map_entry {
 typedef struct sc_map {
     sc_map_entry *entries;
     size_t count, capacity;
+    uint64_t seed; /* the context's, so the order of `entries` differs from run to run */
 } sc_map;
 
 static inline uint64_t sc_map_key(uint32_t high, uint32_t low)

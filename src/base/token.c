@@ -35,9 +35,9 @@ static bool create_static(void *record, const void *key, sc_arena *arena)
 
 static const sc_intern_kind copied = {matches, create_copy}, constant = {matches, create_static};
 
-static uint32_t hash_of(sc_str text)
+static uint32_t hash_of(const scrim_context *context, sc_str text)
 {
-    return (uint32_t)sc_hash_bytes(0, text.data, text.size);
+    return (uint32_t)sc_hash_bytes(context->seed, text.data, text.size);
 }
 
 void sc_tokens_init(scrim_context *context)
@@ -46,18 +46,18 @@ void sc_tokens_init(scrim_context *context)
         return;
     *(sc_str *)sc_intern_record(&context->tokens, 0) = SC_STR("");
     for (sc_str text = sc_str_from(known); text.size; text = sc_str_from(text.data + text.size + 1))
-        sc_intern(&context->tokens, &constant, hash_of(text), &text);
+        sc_intern(&context->tokens, &constant, hash_of(context, text), &text);
     assert(context->tokens.count == SC_T_KNOWN_COUNT || sc_mark(context));
 }
 
 sc_token sc_token_from(scrim_context *context, sc_str text)
 {
-    return text.size ? sc_intern(&context->tokens, &copied, hash_of(text), &text) : 0;
+    return text.size ? sc_intern(&context->tokens, &copied, hash_of(context, text), &text) : 0;
 }
 
 sc_token sc_token_find(const scrim_context *context, sc_str text)
 {
-    return text.size ? sc_intern_find(&context->tokens, &copied, hash_of(text), &text) : 0;
+    return text.size ? sc_intern_find(&context->tokens, &copied, hash_of(context, text), &text) : 0;
 }
 
 sc_token sc_token_join(scrim_context *context, sc_str a, sc_str b)

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/half.h"
+#include "base/map.h"
 #include "base/parallel.h"
 #include "base/path.h"
 #include "base/vec.h"
@@ -241,6 +242,27 @@ static void a_path_and_its_targets_share_one_depth(void **state)
     sc_text_release(&text);
 }
 
+static size_t slot_of(const sc_map *map, uint64_t key)
+{
+    return (size_t)((const char *)sc_map_find(map, key) - (const char *)map->entries) / sizeof(sc_map_entry);
+}
+
+static void keys_that_collide_in_one_context_need_not_in_another(void **state)
+{
+    scrim_context *contexts[] = {*state, scrim_context_create(NULL)};
+    sc_map maps[2] = {{0}};
+    size_t moved = 0;
+    for (uint64_t key = 0; key < 100; key++)
+        for (size_t i = 0; i < 2; i++)
+            assert_non_null(sc_map_insert(contexts[i], &maps[i], key));
+    for (uint64_t key = 0; key < 100; key++)
+        moved += slot_of(&maps[0], key) != slot_of(&maps[1], key);
+    assert_true(moved > 50);
+    for (size_t i = 0; i < 2; i++)
+        sc_map_release(contexts[i], &maps[i]);
+    scrim_context_release(contexts[1]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -256,6 +278,7 @@ int main(void)
         CONTEXT_TEST(the_memory_limit_is_named_when_it_refuses),
         cmocka_unit_test(options_from_an_older_caller_take_defaults_for_newer_fields),
         CONTEXT_TEST(a_path_and_its_targets_share_one_depth),
+        CONTEXT_TEST(keys_that_collide_in_one_context_need_not_in_another),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
