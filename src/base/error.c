@@ -1,23 +1,34 @@
 #include "base/error.h"
+#include "base/utf8.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+
+enum { LONGEST_NAME = 600 };
 
 static bool is_continuation(char byte)
 {
     return ((unsigned char)byte & 0xC0) == 0x80;
 }
 
-/* A message that filled its buffer may end in half a character. */
-static void trim_cut_character(scrim_error *error)
+/* A message may quote a file that is not UTF-8, or be cut in the middle of a character. */
+static void make_utf8(scrim_error *error)
 {
-    size_t end = strlen(error->message);
-    if (end < sizeof error->message - 1)
-        return;
-    while (end > 0 && is_continuation(error->message[end - 1]))
-        end--;
-    if (end > 0 && (unsigned char)error->message[end - 1] >= 0xC0)
-        error->message[end - 1] = '\0';
+    sc_str message = sc_str_from(error->message);
+    for (size_t at = 0; at < message.size; at++) {
+        size_t size = sc_utf8_size(message, at);
+        if (size)
+            at += size - 1;
+        else
+            error->message[at] = '?';
+    }
+}
+
+/* The end of a long name, which leaves room for the cause. */
+static const char *shortened(const char *file)
+{
+    size_t size = strlen(file);
+    return size > LONGEST_NAME ? file + (size - LONGEST_NAME) : file;
 }
 
 SC_PRINTF(2, 3) static void rewrite(scrim_error *error, const char *format, ...)
@@ -28,7 +39,7 @@ SC_PRINTF(2, 3) static void rewrite(scrim_error *error, const char *format, ...)
     (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     memcpy(error->message, message, strlen(message) + 1);
-    trim_cut_character(error);
+    make_utf8(error);
 }
 
 scrim_status sc_vfail(scrim_error *error, scrim_status status, const char *format, va_list arguments)
@@ -38,7 +49,7 @@ scrim_status sc_vfail(scrim_error *error, scrim_status status, const char *forma
         error->line = error->column = 0;
         error->offset = 0;
         (void)vsnprintf(error->message, sizeof error->message, format, arguments);
-        trim_cut_character(error);
+        make_utf8(error);
     }
     return status;
 }
@@ -70,7 +81,7 @@ void sc_error_at_byte(scrim_error *error, const char *file, uint64_t offset)
     if (!error)
         return;
     error->offset = offset;
-    rewrite(error, "%s: byte %" PRIu64 ": %s", file, offset, error->message);
+    rewrite(error, "%s: byte %" PRIu64 ": %s", shortened(file), offset, error->message);
 }
 
 void sc_error_in_text(scrim_error *error, const char *file, sc_str text, size_t offset)
@@ -90,5 +101,5 @@ void sc_error_in_text(scrim_error *error, const char *file, sc_str text, size_t 
     error->line = line;
     error->column = column;
     error->offset = offset;
-    rewrite(error, "%s:%" PRIu32 ":%" PRIu32 ": %s", file, line, column, error->message);
+    rewrite(error, "%s:%" PRIu32 ":%" PRIu32 ": %s", shortened(file), line, column, error->message);
 }

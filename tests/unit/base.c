@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "base/error.h"
 #include "base/half.h"
 #include "base/map.h"
 #include "base/parallel.h"
@@ -263,6 +264,17 @@ static void keys_that_collide_in_one_context_need_not_in_another(void **state)
     scrim_context_release(contexts[1]);
 }
 
+static void a_message_is_utf8_and_keeps_its_cause(void **state)
+{
+    (void)state;
+    char file[2000] = "";
+    memset(file, 'f', sizeof file - 1);
+    scrim_error error;
+    sc_fail(&error, SCRIM_ERROR_FORMAT, "%.4s and %s", "caf\u00E9", "caf\u00E9\xFF");
+    sc_error_at_byte(&error, file, 7);
+    assert_contains(error.message, "f: byte 7: caf? and caf\u00E9?");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -279,6 +291,7 @@ int main(void)
         cmocka_unit_test(options_from_an_older_caller_take_defaults_for_newer_fields),
         CONTEXT_TEST(a_path_and_its_targets_share_one_depth),
         CONTEXT_TEST(keys_that_collide_in_one_context_need_not_in_another),
+        cmocka_unit_test(a_message_is_utf8_and_keeps_its_cause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,7 +1,6 @@
 /* The tokens of text layers: blanks, names, strings, asset paths and scene paths; and the report of one that
  * is wrong. */
 #include "base/error.h"
-#include "base/utf8.h"
 #include "format/usda/reader.h"
 #include "format/usda/syntax.h"
 
@@ -11,14 +10,9 @@ static void locate_error(sc_usda_reader *r, const char *where)
 {
     if (!r->error)
         return;
-    /* The message may quote the file, which need not be UTF-8. */
-    sc_str message = sc_str_from(r->error->message);
-    for (size_t at = 0; at < message.size;) {
-        size_t size = (unsigned char)message.data[at] < ' ' ? 0 : sc_utf8_size(message, at);
-        at += size;
-        if (!size)
-            r->error->message[at++] = '?';
-    }
+    for (char *at = r->error->message; *at; at++) /* it may quote a string with line breaks */
+        if ((unsigned char)*at < ' ')
+            *at = '?';
     sc_error_in_text(r->error, sc_token_text(r->context, r->layer->location), r->text,
                      (size_t)(where - r->text.data));
 }
