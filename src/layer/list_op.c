@@ -40,16 +40,12 @@ bool sc_list_op_items_equal(sc_type type, const void *a, const void *b)
 typedef struct finder {
     sc_list list;
     uint32_t indexed;
+    sc_map_value largest; /* stands in for the one key that a table cannot hold */
     sc_map table;
     scrim_context *context;
 } finder;
 
 enum { SCAN_LIMIT = 16 };
-
-static uint64_t table_key(uint64_t key)
-{
-    return key == UINT64_MAX ? UINT64_MAX / 2 : key;
-}
 
 static uint32_t find(finder *f, uint64_t key)
 {
@@ -60,12 +56,13 @@ static uint32_t find(finder *f, uint64_t key)
         return SC_NONE;
     }
     for (; f->indexed < f->list.count; f->indexed++) {
-        sc_map_value *place = sc_map_insert(f->context, &f->table, table_key(f->list.items[f->indexed].key));
+        uint64_t next = f->list.items[f->indexed].key;
+        sc_map_value *place = next == UINT64_MAX ? &f->largest : sc_map_insert(f->context, &f->table, next);
         if (place)
-            place->number = f->indexed;
+            place->number = f->indexed + 1;
     }
-    const sc_map_value *place = sc_map_find(&f->table, table_key(key));
-    return place ? (uint32_t)place->number : SC_NONE;
+    const sc_map_value *place = key == UINT64_MAX ? &f->largest : sc_map_find(&f->table, key);
+    return place && place->number ? (uint32_t)place->number - 1 : SC_NONE;
 }
 
 static void add_new(finder *f, sc_list_item item)

@@ -275,6 +275,20 @@ static void a_message_is_utf8_and_keeps_its_cause(void **state)
     assert_contains(error.message, "f: byte 7: caf? and caf\u00E9?");
 }
 
+static void a_long_list_tells_every_integer_apart(void **state)
+{
+    int64_t ids[40] = {[37] = -1, INT64_MAX, -1};
+    for (int i = 0; i < 37; i++)
+        ids[i] = i;
+    sc_list_op op = {true, {SC_COUNT(ids)}, {ids}};
+    sc_value value = sc_value_pointing(SC_TYPE_INT64_LIST_OP, &op, 1);
+    sc_arena arena = SC_ARENA(*state);
+    sc_list list = {0};
+    sc_list_apply(&list, &value, NULL, NULL, &arena);
+    assert_int_equal(list.count, 39);
+    sc_arena_release(&arena);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -292,6 +306,7 @@ int main(void)
         CONTEXT_TEST(a_path_and_its_targets_share_one_depth),
         CONTEXT_TEST(keys_that_collide_in_one_context_need_not_in_another),
         cmocka_unit_test(a_message_is_utf8_and_keeps_its_cause),
+        CONTEXT_TEST(a_long_list_tells_every_integer_apart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
