@@ -55,8 +55,10 @@ static void write_diagnostic(sc_json *json, const scrim_diagnostic *item)
                    item->severity == SCRIM_SEVERITY_ERROR ? "error" : "warning");
     sc_json_string(sc_json_key(json, "code"), item->code);
     sc_json_string(sc_json_key(json, "file"), item->file);
+    sc_json_uint(sc_json_key(json, "line"), item->line);
     sc_json_string(sc_json_key(json, "path"), item->path);
     sc_json_string(sc_json_key(json, "message"), item->message);
+    sc_json_string(sc_json_key(json, "mend"), item->mend);
     sc_json_end_object(json);
 }
 

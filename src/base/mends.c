@@ -9,7 +9,6 @@ static const char mends[] =
     "bad-binding\0Bind one Material, or an applied collection and a Material.\0"
     "bad-clips\0Give the set assetPaths, primPath and active, or a template with its range.\0"
     "bad-connection\0Connect to an attribute that exists, and not in a loop.\0"
-    "bad-clips\0Correct the entry in `clips` that the message names.\0"
     "bad-expression\0Correct the expression, or define its variables in expressionVariables.\0"
     "bad-image\0Save or download the image again.\0"
     "bad-instancer\0Give each instance one value in every array, and the index of a prototype.\0"
@@ -35,6 +34,7 @@ static const char mends[] =
     "repaired-mesh\0Export the mesh again with arrays that agree.\0"
     "target-out-of-scope\0Move the target under the referenced prim, or reference a prim above both.\0"
     "too-many\0Mend those listed, and look again.\0"
+    "unportable-asset\0Convert the file to PNG, JPEG, EXR, AVIF, M4A, MP3 or WAV.\0"
     "unreadable-layer\0Correct the file, or save or download it again.\0";
 
 const char *sc_usual_mend(const char *code)

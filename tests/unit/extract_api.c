@@ -55,23 +55,68 @@ static const char medley[] = MATERIAL(
                                                                                                 "0]\nfloat2[]"
                                                                                                 " primvars:"
                                                                                                 "map = [(0, "
-                                                                                                "0)]\n" MOVE("(1, 0, 0)") "color3f[] primvars:displayColor = [(1, 0, 0), (0, 1, 0)] (interpolation = \"uniform\")\n" PRIM(
-                                                                                                    "GeomSubs"
-                                                                                                    "et",
-                                                                                                    "S",
-                                                                                                    "uniform "
-                                                                                                    "token "
-                                                                                                    "familyNa"
-                                                                                                    "me = "
-                                                                                                    "\"materi"
-                                                                                                    "alBind\""
-                                                                                                    "\nint[] "
-                                                                                                    "indices "
-                                                                                                    "= "
-                                                                                                    "[1]"
-                                                                                                    "\n" BIND(
-                                                                                                        "/"
-                                                                                                        "M")))
+                                                                                                "0)]\n" MOVE(
+                                                                                                    "(1, 0, "
+                                                                                                    "0)") "co"
+                                                                                                          "lo"
+                                                                                                          "r3"
+                                                                                                          "f["
+                                                                                                          "] "
+                                                                                                          "pr"
+                                                                                                          "im"
+                                                                                                          "va"
+                                                                                                          "rs"
+                                                                                                          ":d"
+                                                                                                          "is"
+                                                                                                          "pl"
+                                                                                                          "ay"
+                                                                                                          "Co"
+                                                                                                          "lo"
+                                                                                                          "r "
+                                                                                                          "= "
+                                                                                                          "[("
+                                                                                                          "1,"
+                                                                                                          " 0"
+                                                                                                          ", "
+                                                                                                          "0)"
+                                                                                                          ", "
+                                                                                                          "(0"
+                                                                                                          ", "
+                                                                                                          "1,"
+                                                                                                          " 0"
+                                                                                                          ")]"
+                                                                                                          " ("
+                                                                                                          "in"
+                                                                                                          "te"
+                                                                                                          "rp"
+                                                                                                          "ol"
+                                                                                                          "at"
+                                                                                                          "io"
+                                                                                                          "n "
+                                                                                                          "= "
+                                                                                                          "\""
+                                                                                                          "un"
+                                                                                                          "if"
+                                                                                                          "or"
+                                                                                                          "m"
+                                                                                                          "\""
+                                                                                                          ")"
+                                                                                                          "\n" PRIM("GeomSubs"
+                                                                                                                    "et",
+                                                                                                                    "S",
+                                                                                                                    "uniform "
+                                                                                                                    "token "
+                                                                                                                    "familyNa"
+                                                                                                                    "me = "
+                                                                                                                    "\"materi"
+                                                                                                                    "alBind\""
+                                                                                                                    "\nint[] "
+                                                                                                                    "indices "
+                                                                                                                    "= "
+                                                                                                                    "[1]"
+                                                                                                                    "\n" BIND(
+                                                                                                                        "/"
+                                                                                                                        "M")))
                                                                                                 PRIM(
                                                                                                     "PointIns"
                                                                                                     "tancer",
@@ -297,6 +342,9 @@ static void the_report_has_what_clients_expect(void **state)
     assert_string_equal(missing, "absent.png");
     assert_string_equal(code, "missing-asset");
     assert_string_equal(path, "/M/X");
+    const json_t *warning = json_array_get(json_object_get(report, "warnings"), 0);
+    assert_true(json_integer_value(json_object_get(warning, "line")) > 1);
+    assert_true(json_string_length(json_object_get(warning, "mend")) > 0);
     json_decref(report);
     free(text);
 }

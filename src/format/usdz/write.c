@@ -250,8 +250,7 @@ static sc_token gather_clips(packager *p, const sc_asset_use *use)
     double stride = clip_setting(p, use, "templateStride"), steps = (end - start) / stride + 1e-6, scale = 1;
     if (!digits || decimals > MAX_CLIP_DECIMALS ||
         !(stride > 0 && steps < MAX_CLIPS && fabs(start) < INT32_MAX && fabs(end) < INT32_MAX)) {
-        warn(p, use, "bad-clip-template",
-             "needs hashes in its name, and its start, end and stride beside it");
+        warn(p, use, "bad-clips", "needs hashes in its name, and its start, end and stride beside it");
         return 0;
     }
     for (int i = 0; i < decimals; i++)
