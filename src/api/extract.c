@@ -26,12 +26,11 @@ static void keep_notes(scrim_extraction *extraction, const scrim_stage *stage, s
     const char *layer;
     for (size_t i = 0; (layer = scrim_stage_missing_layer(stage, i)); i++)
         (void)SC_PUSH(context, &notes->missing_assets, sc_token_from(context, sc_str_from(layer)));
-    const sc_token *names = notes->missing_assets.data;
-    sc_sort(notes->missing_assets.data, notes->missing_assets.count, sizeof *names, sc_token_byte_order,
-            context);
-    for (size_t i = 0; i < notes->missing_assets.count; i++)
-        if (i == 0 || names[i] != names[i - 1])
-            (void)SC_PUSH(context, &extraction->missing_assets, names[i]);
+    sc_token *names = notes->missing_assets.data;
+    size_t count =
+        sc_sort_distinct(names, notes->missing_assets.count, sizeof *names, sc_token_byte_order, context);
+    for (size_t i = 0; i < count; i++)
+        (void)SC_PUSH(context, &extraction->missing_assets, names[i]);
 
     extraction->statistics.open_ms = stage->open_ms;
     extraction->statistics.read_ms = notes->read_ms;

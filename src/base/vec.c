@@ -84,3 +84,22 @@ void sc_sort(void *items, size_t count, size_t size, int (*compare)(const void *
         for (size_t begin = 0; begin + run < count; begin += 2 * run)
             merge(&s, begin, begin + run, SC_MIN(begin + 2 * run, count));
 }
+
+size_t sc_sort_distinct(void *items, size_t count, size_t size,
+                        int (*compare)(const void *a, const void *b, void *user), void *user)
+{
+    sc_sort(items, count, size, compare, user);
+    sorter s = {items, size, compare, user};
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (i + 1 == count || before(&s, i, i + 1))
+            memmove(s.items + kept++ * size, s.items + i * size, size);
+    return kept;
+}
+
+int sc_double_order(const void *a, const void *b, void *unused)
+{
+    (void)unused;
+    double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}

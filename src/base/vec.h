@@ -32,4 +32,11 @@ bool sc_vec_grow(scrim_context *context, void *data, size_t *capacity, size_t co
 void sc_sort(void *items, size_t count, size_t size, int (*compare)(const void *a, const void *b, void *user),
              void *user);
 
+/* Sorts, and keeps only the last of the items that compare equal. Returns how many are left. */
+size_t sc_sort_distinct(void *items, size_t count, size_t size,
+                        int (*compare)(const void *a, const void *b, void *user), void *user);
+
+/* A comparison for items that begin with a double, which is not NaN. */
+int sc_double_order(const void *a, const void *b, void *unused);
+
 #endif

@@ -156,6 +156,21 @@ sc_list sc_list_of_tokens(const sc_value *tokens, sc_arena *arena)
     return list;
 }
 
+static sc_str name_of(const scrim_context *context, const sc_list_item *item)
+{
+    return sc_token_str(context, (sc_token)item->key);
+}
+
+int sc_list_byte_order(const void *a, const void *b, void *context)
+{
+    return sc_str_compare(name_of(context, a), name_of(context, b));
+}
+
+int sc_list_dictionary_order(const void *a, const void *b, void *context)
+{
+    return sc_dictionary_order(name_of(context, a), name_of(context, b));
+}
+
 void sc_list_reorder(sc_list *list, sc_list order, sc_arena *arena)
 {
     if (!order.count || list->count < 2)

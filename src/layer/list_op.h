@@ -48,6 +48,10 @@ void sc_list_apply(sc_list *list, const sc_value *op, sc_list_convert convert, v
 /* The tokens of a token vector or array, as a list. */
 sc_list sc_list_of_tokens(const sc_value *tokens, sc_arena *arena);
 
+/* Comparisons for sc_sort() over items whose keys are tokens; `context` is the user pointer. */
+int sc_list_byte_order(const void *a, const void *b, void *context);
+int sc_list_dictionary_order(const void *a, const void *b, void *context);
+
 /* Puts the items that `order` names in that order. Each drags along the unnamed items that follow it. */
 void sc_list_reorder(sc_list *list, sc_list order, sc_arena *arena);
 

@@ -81,12 +81,6 @@ static sc_clip_file *find_file(const maker *m, sc_str authored, const char *role
     return found ? sc_clip_file_add(m->c, found) : NULL;
 }
 
-static int by_stage_time(const void *a, const void *b, void *user)
-{
-    (void)user;
-    return ((const pair *)a)->stage < ((const pair *)b)->stage ? -1 : 0;
-}
-
 /* Takes the pairs to stage time and sorts them. False unless every number is finite. */
 static bool settle(pair *pairs, size_t count, sc_time_map time)
 {
@@ -95,7 +89,7 @@ static bool settle(pair *pairs, size_t count, sc_time_map time)
         if (!isfinite(pairs[i].stage) || !isfinite(pairs[i].other))
             return false;
     }
-    sc_sort(pairs, count, sizeof *pairs, by_stage_time, NULL);
+    sc_sort(pairs, count, sizeof *pairs, sc_double_order, NULL);
     return true;
 }
 

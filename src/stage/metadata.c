@@ -41,12 +41,6 @@ const sc_spec *sc_property_spec(const sc_prim *prim, sc_token name)
     return spec;
 }
 
-static int by_dictionary_order(const void *a, const void *b, void *context)
-{
-    return sc_dictionary_order(sc_token_str(context, (sc_token)((const sc_list_item *)a)->key),
-                               sc_token_str(context, (sc_token)((const sc_list_item *)b)->key));
-}
-
 /* Unlike children, properties that the order names go before all others. */
 static void put_first(sc_list *names, const sc_value *order, sc_arena *arena)
 {
@@ -82,11 +76,8 @@ sc_list sc_prim_properties(const sc_reader *reader, const sc_prim *prim)
         for (uint32_t k = 0; k < members.count; k++)
             names.items[count++] = (sc_list_item){members.items[k]->name, NULL};
     }
-    sc_sort(names.items, count, sizeof *names.items, by_dictionary_order, reader->stage->context);
-    for (size_t i = 0; i < count; i++)
-        if (!names.count || names.items[names.count - 1].key != names.items[i].key)
-            names.items[names.count++] = names.items[i];
-
+    names.count = (uint32_t)sc_sort_distinct(names.items, count, sizeof *names.items,
+                                             sc_list_dictionary_order, reader->stage->context);
     const sc_value *order = sc_prim_metadata(prim, SC_T_propertyOrder);
     if (sc_value_is(order, SC_TYPE_TOKEN_VECTOR))
         put_first(&names, order, reader->arena);

@@ -17,20 +17,9 @@ bool sc_reader_load(const sc_reader *reader, const sc_layer *layer, sc_value *va
            value->type != SC_TYPE_ANIMATION_BLOCK;
 }
 
-static int by_time(const void *a, const void *b, void *user)
-{
-    (void)user;
-    return *(const double *)a < *(const double *)b ? -1 : 0;
-}
-
 size_t sc_times_settle(double *times, size_t count)
 {
-    size_t kept = 0;
-    sc_sort(times, count, sizeof *times, by_time, NULL);
-    for (size_t i = 0; i < count; i++)
-        if (!kept || times[kept - 1] != times[i])
-            times[kept++] = times[i];
-    return kept;
+    return sc_sort_distinct(times, count, sizeof *times, sc_double_order, NULL);
 }
 
 sc_span sc_samples_span(const sc_reader *reader, const sc_layer *layer, const sc_samples *samples,

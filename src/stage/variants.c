@@ -1,12 +1,6 @@
 /* The variant sets of a composed prim. */
 #include "stage/resolve.h"
 
-static int by_text(const void *a, const void *b, void *context)
-{
-    return sc_str_compare(sc_token_str(context, (sc_token)((const sc_list_item *)a)->key),
-                          sc_token_str(context, (sc_token)((const sc_list_item *)b)->key));
-}
-
 static sc_spec_list variants_in(const sc_index *index, uint32_t opinion, sc_token set)
 {
     const sc_layer *layer = sc_opinion_layer(index, &index->opinions[opinion]);
@@ -25,10 +19,8 @@ static sc_list choices_of(const sc_reader *reader, const sc_index *index, sc_tok
         for (uint32_t k = 0; k < variants.count; k++)
             choices.items[count++] = (sc_list_item){variants.items[k]->name, NULL};
     }
-    sc_sort(choices.items, count, sizeof *choices.items, by_text, reader->stage->context);
-    for (size_t i = 0; i < count; i++)
-        if (!choices.count || choices.items[choices.count - 1].key != choices.items[i].key)
-            choices.items[choices.count++] = choices.items[i];
+    choices.count = (uint32_t)sc_sort_distinct(choices.items, count, sizeof *choices.items,
+                                               sc_list_byte_order, reader->stage->context);
     return choices;
 }
 

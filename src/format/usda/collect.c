@@ -68,13 +68,6 @@ void sc_usda_sort(sc_usda_reader *r, size_t base, size_t size,
     r->stack.count = (size_t)(last - r->stack.data) + size;
 }
 
-int sc_usda_time_order(const void *a, const void *b, void *unused)
-{
-    (void)unused;
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
 sc_value sc_usda_pop(sc_usda_reader *r, size_t base, size_t size, sc_type type)
 {
     size_t count = (r->stack.count - base) / size;

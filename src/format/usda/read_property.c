@@ -45,7 +45,7 @@ static sc_value read_time_samples(sc_usda_reader *r, sc_attribute_type type)
         next.value = read_attribute_value(r, type);
         sc_usda_push(r, &next, sizeof next);
     }
-    sc_usda_sort(r, base, sizeof(sample), sc_usda_time_order, true);
+    sc_usda_sort(r, base, sizeof(sample), sc_double_order, true);
     size_t count = (r->stack.count - base) / sizeof(sample);
     r->stack.count = base;
     double *times = SC_ARRAY(&r->layer->arena, double, count);

@@ -91,7 +91,7 @@ sc_value sc_usda_spline(sc_usda_reader *r, sc_type type)
         else
             read_knot(r, &spline);
     }
-    sc_usda_sort(r, base, sizeof(sc_knot), sc_usda_time_order, false);
+    sc_usda_sort(r, base, sizeof(sc_knot), sc_double_order, false);
     sc_value knots = sc_usda_pop(r, base, sizeof(sc_knot), SC_TYPE_NONE);
     spline.knots = knots.data;
     spline.knot_count = knots.count;

@@ -143,9 +143,6 @@ void sc_usda_push(sc_usda_reader *r, const void *item, size_t size);
 void sc_usda_sort(sc_usda_reader *r, size_t base, size_t size,
                   int (*compare)(const void *, const void *, void *), bool keep_last);
 
-/* Orders items that begin with a time. */
-int sc_usda_time_order(const void *a, const void *b, void *unused);
-
 /* Moves the items pushed since `base` into the layer, as a value with a count. */
 sc_value sc_usda_pop(sc_usda_reader *r, size_t base, size_t size, sc_type type);
 

@@ -3,6 +3,7 @@
 
 #include "base/vec.h"
 #include "format/usdc/reader.h"
+#include "layer/array_edit.h"
 #include "layer/list_op.h"
 
 static const sc_value no_value = {0};
@@ -66,13 +67,7 @@ static sc_value read_nested(sc_crate_reader *r)
 /* Sorts items that begin with a token, and keeps the last of each name. Gives how many remain. */
 static uint32_t sort_by_name(sc_crate_reader *r, void *items, uint32_t count, size_t size)
 {
-    sc_sort(items, count, size, sc_token_byte_order, r->context);
-    char *bytes = items;
-    uint32_t kept = 0;
-    for (size_t i = 0; i < count; i++)
-        if (i + 1 == count || memcmp(bytes + i * size, bytes + (i + 1) * size, sizeof(sc_token)) != 0)
-            memmove(bytes + kept++ * size, bytes + i * size, size);
-    return kept;
+    return (uint32_t)sc_sort_distinct(items, count, size, sc_token_byte_order, r->context);
 }
 
 sc_value sc_crate_dictionary(sc_crate_reader *r)
@@ -256,13 +251,13 @@ static sc_value read_array(sc_crate_reader *r, sc_rep rep)
 /* Whether each run has a known op and all its operands, and each literal that they name exists. */
 static bool is_valid_edit(const sc_array_edit *edit)
 {
-    static const uint8_t operands[] = {2, 2, 2, 2, 1, 1, 2, 1, 2, 1};
     static const int8_t literal[] = {0, -1, 0, -1, -1, -1, 1, -1, 1, -1};
     for (size_t at = 0; at < edit->instruction_count;) {
         uint64_t word = (uint64_t)edit->instructions[at++], op = word >> 56, repeats = word << 8 >> 8;
-        if (op >= SC_COUNT(operands) || repeats * operands[op] > edit->instruction_count - at)
+        size_t operands = sc_edit_operand_count((sc_edit_op)op);
+        if (op > SC_EDIT_MAX_SIZE || repeats * operands > edit->instruction_count - at)
             return false;
-        for (; repeats; repeats--, at += operands[op])
+        for (; repeats; repeats--, at += operands)
             if (literal[op] >= 0 &&
                 (uint64_t)edit->instructions[at + (size_t)literal[op]] >= edit->literals.count)
                 return false;
