@@ -179,22 +179,10 @@ static scrim_status select_variant(sc_request *r, const char *set, const char *c
     if (!sc_is_identifier(sc_str_from(set)) ||
         (choice && *choice && !sc_usda_is_variant_name(sc_str_from(choice))))
         return sc_given_refuse(&r->given, "{%s=%s} is not a valid selection", set, choice ? choice : "");
-    sc_variant_selection wanted = {sc_token_from(layer->context, sc_str_from(set)),
-                                   sc_token_from(layer->context, sc_str_from(choice))};
-    const sc_value *old = sc_spec_typed_field(r->spec, SC_T_variantSelection, SC_TYPE_VARIANT_SELECTIONS);
-    sc_variant_selection *all =
-        SC_ARRAY(&layer->arena, sc_variant_selection, old ? (size_t)old->count + 1 : 1);
-    if (!all)
-        return SCRIM_ERROR_MEMORY;
-    uint32_t count = 0;
-    for (uint32_t i = 0; old && i < old->count; i++)
-        if (((const sc_variant_selection *)old->data)[i].set != wanted.set)
-            all[count++] = ((const sc_variant_selection *)old->data)[i];
-    if (choice)
-        all[count++] = wanted;
-    sc_sort(all, count, sizeof *all, sc_token_byte_order, layer->context);
+    sc_token name = sc_token_from(layer->context, sc_str_from(set));
+    sc_token chosen = sc_token_from(layer->context, sc_str_from(choice));
     sc_edit_set(&r->edit, r->spec, SC_T_variantSelection,
-                count ? sc_value_pointing(SC_TYPE_VARIANT_SELECTIONS, all, count) : (sc_value){0});
+                sc_spec_selections_with(layer, r->spec, name, choice ? &chosen : NULL));
     return SCRIM_OK;
 }
 

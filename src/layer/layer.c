@@ -162,6 +162,24 @@ bool sc_spec_selection(const sc_spec *spec, sc_token set, sc_token *choice)
     return false;
 }
 
+sc_value sc_spec_selections_with(sc_layer *layer, const sc_spec *spec, sc_token set, const sc_token *choice)
+{
+    const sc_value *field = sc_spec_typed_field(spec, SC_T_variantSelection, SC_TYPE_VARIANT_SELECTIONS);
+    const sc_variant_selection *old = field ? field->data : NULL;
+    sc_variant_selection *all =
+        SC_ARRAY(&layer->arena, sc_variant_selection, field ? (size_t)field->count + 1 : 1);
+    if (!all)
+        return (sc_value){0};
+    uint32_t count = 0;
+    for (uint32_t i = 0; old && i < field->count; i++)
+        if (old[i].set != set)
+            all[count++] = old[i];
+    if (choice)
+        all[count++] = (sc_variant_selection){set, *choice};
+    sc_sort(all, count, sizeof *all, sc_token_byte_order, layer->context);
+    return count ? sc_value_pointing(SC_TYPE_VARIANT_SELECTIONS, all, count) : (sc_value){0};
+}
+
 sc_spec *sc_spec_find(const sc_layer *layer, const sc_spec *spec, sc_member_kind kind, sc_token name)
 {
     if (!spec || !spec->members ||

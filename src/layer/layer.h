@@ -139,6 +139,10 @@ static inline sc_spec_list sc_spec_members(const sc_spec *spec, sc_member_kind k
 /* Whether the spec has a selection for a variant set, which may be the empty one. */
 bool sc_spec_selection(const sc_spec *spec, sc_token set, sc_token *choice);
 
+/* The spec's selections, with `*choice` for `set` or with none for it if `choice` is NULL. No value if that
+ * leaves none, and on failure. */
+sc_value sc_spec_selections_with(sc_layer *layer, const sc_spec *spec, sc_token set, const sc_token *choice);
+
 /* The member with that name, or NULL. Accepts a NULL spec. */
 sc_spec *sc_spec_find(const sc_layer *layer, const sc_spec *spec, sc_member_kind kind, sc_token name);
 

@@ -22,19 +22,9 @@ void sc_stage_choose(sc_stage *stage, sc_path prim, sc_variant_selection selecti
         stage->session_layers[stage->session_count++] = entry;
     }
     sc_spec *spec = over_at(entry->layer, prim);
-    const sc_value *old = spec ? sc_spec_field(spec, SC_T_variantSelection) : NULL;
-    sc_variant_selection *all =
-        SC_ARRAY(&entry->layer->arena, sc_variant_selection, old ? old->count + 1 : 1);
-    if (!spec || !all)
-        return;
-    uint32_t count = 0;
-    all[count++] = selection;
-    for (uint32_t i = 0; old && i < old->count; i++)
-        if (((const sc_variant_selection *)old->data)[i].set != selection.set)
-            all[count++] = ((const sc_variant_selection *)old->data)[i];
-    sc_sort(all, count, sizeof *all, sc_token_byte_order, stage->context);
-    sc_spec_set_field(entry->layer, spec, SC_T_variantSelection,
-                      sc_value_pointing(SC_TYPE_VARIANT_SELECTIONS, all, count));
+    if (spec)
+        sc_spec_set_field(entry->layer, spec, SC_T_variantSelection,
+                          sc_spec_selections_with(entry->layer, spec, selection.set, &selection.choice));
 }
 
 static void list_option(sc_text *out, sc_token name, size_t index)
