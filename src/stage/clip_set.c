@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "asset/clip_pattern.h"
+
 typedef struct maker {
     const sc_clip_composer *c;
     sc_composer *composer;

@@ -36,15 +36,4 @@ void sc_clip_draft_add(sc_clip_draft *draft, const sc_opinion *opinion, const sc
 /* The set for an anchored draft. NULL if it has no clips, or is faulty, which is reported. */
 sc_clip_set *sc_clip_set_get(const sc_clip_composer *c, const sc_index *index, const sc_clip_draft *draft);
 
-/* A file name with a frame number in it: `name.###.usd`, or `name.###.##.usd` with a fraction. */
-typedef struct sc_clip_pattern {
-    sc_str before, after;
-    size_t whole_digits, fraction_digits;
-} sc_clip_pattern;
-
-bool sc_clip_pattern_parse(sc_str text, sc_clip_pattern *pattern);
-
-/* `frame` lies within the range of a 32-bit integer. */
-void sc_clip_pattern_write(sc_text *out, const sc_clip_pattern *pattern, double frame);
-
 #endif

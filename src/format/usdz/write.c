@@ -6,6 +6,7 @@
 
 #include "asset/address.h"
 #include "asset/catalog.h"
+#include "asset/clip_pattern.h"
 #include "asset/fold.h"
 #include "base/error.h"
 #include "format/format.h"
@@ -20,7 +21,7 @@
 #define write_compact sc_usda_write
 #endif
 
-enum { FIRST_TILE = 1001, LAST_TILE = 1100, MAX_CLIPS = 65535, MAX_CLIP_DECIMALS = 9 };
+enum { FIRST_TILE = 1001, LAST_TILE = 1100, MAX_CLIPS = 65535 };
 
 typedef struct member {
     sc_token source;       /* an identifier */
@@ -186,8 +187,7 @@ static sc_token gather_file(packager *p, const sc_asset_use *use)
 /* The files of a path whose last component has a numbered part. They all go in the first one's folder. */
 typedef struct series {
     const sc_asset_use *use;
-    size_t begin, end; /* of the numbered part */
-    sc_token pattern;  /* its new path, once a file is found */
+    sc_token pattern; /* its new path, once a file is found */
 } series;
 
 static sc_str last_component(const packager *p, sc_str path)
@@ -195,14 +195,10 @@ static sc_str last_component(const packager *p, sc_str path)
     return sc_address_name(text_of(p, sc_address_forward(p->context, path)));
 }
 
-/* Releases `number`. */
-static void gather_numbered(packager *p, series *s, sc_text *number)
+/* Releases `numbered`, the path of one file. */
+static void gather_numbered(packager *p, series *s, sc_text *numbered)
 {
-    sc_str whole = s->use->path;
-    sc_text_add(number, sc_str_slice(whole, s->end, whole.size));
-    sc_str path =
-        text_of(p, sc_token_join(p->context, sc_str_slice(whole, 0, s->begin), sc_text_str(number)));
-    sc_text_release(number);
+    sc_str whole = s->use->path, path = text_of(p, sc_text_finish_token(numbered));
     sc_token identifier = sc_assets_resolve(p->from.assets, anchor(p), path, p->from.diagnostics);
     if (!identifier)
         return;
@@ -220,12 +216,13 @@ static void gather_numbered(packager *p, series *s, sc_text *number)
 
 static sc_token gather_tiles(packager *p, const sc_asset_use *use, size_t at)
 {
-    series s = {use, at, at + strlen("<UDIM>"), 0};
+    series s = {use, 0};
     for (int tile = FIRST_TILE; tile <= LAST_TILE; tile++) {
-        sc_text number;
-        sc_text_init(&number, p->context);
-        sc_text_format(&number, "%d", tile);
-        gather_numbered(p, &s, &number);
+        sc_text path;
+        sc_text_init(&path, p->context);
+        sc_text_add(&path, sc_str_slice(use->path, 0, at));
+        sc_text_format(&path, "%d%s", tile, use->path.data + at + strlen("<UDIM>"));
+        gather_numbered(p, &s, &path);
     }
     return s.pattern;
 }
@@ -236,33 +233,22 @@ static double clip_setting(const packager *p, const sc_asset_use *use, const cha
                            NAN);
 }
 
-/* A template has "###" for a time's whole part, and perhaps ".###" for its fraction. */
 static sc_token gather_clips(packager *p, const sc_asset_use *use)
 {
-    const char *name = use->path.data + (use->path.size - last_component(p, use->path).size);
-    const char *hashes = name + strcspn(name, "#");
-    int digits = (int)strspn(hashes, "#"),
-        decimals = hashes[digits] == '.' ? (int)strspn(hashes + digits + 1, "#") : 0;
-    size_t begin = (size_t)(hashes - use->path.data);
-    series s = {use, begin, begin + (size_t)(digits + (decimals ? 1 + decimals : 0)), 0};
-
     double start = clip_setting(p, use, "templateStartTime"), end = clip_setting(p, use, "templateEndTime");
-    double stride = clip_setting(p, use, "templateStride"), steps = (end - start) / stride + 1e-6, scale = 1;
-    if (!digits || decimals > MAX_CLIP_DECIMALS ||
+    double stride = clip_setting(p, use, "templateStride"), steps = (end - start) / stride + 1e-6;
+    sc_clip_pattern pattern;
+    if (!sc_clip_pattern_parse(use->path, &pattern) ||
         !(stride > 0 && steps < MAX_CLIPS && fabs(start) < INT32_MAX && fabs(end) < INT32_MAX)) {
-        warn(p, use, "bad-clips", "needs hashes in its name, and its start, end and stride beside it");
+        warn(p, use, "bad-clips", "must be like name.###.usd, with its start, end and stride beside it");
         return 0;
     }
-    for (int i = 0; i < decimals; i++)
-        scale *= 10;
-    for (int step = 0; step <= steps; step++) {
-        double time = round((start + step * stride) * 1e9) / 1e9;
-        sc_text number;
-        sc_text_init(&number, p->context);
-        sc_text_format(&number, "%0*d", digits, (int)time);
-        if (decimals)
-            sc_text_format(&number, ".%0*d", decimals, (int)fmod(rint(fabs(time) * scale), scale));
-        gather_numbered(p, &s, &number);
+    series s = {use, 0};
+    for (int step = 0; step <= steps && !sc_stopped(p->context, p->mark); step++) {
+        sc_text path;
+        sc_text_init(&path, p->context);
+        sc_clip_pattern_write(&path, &pattern, round((start + step * stride) * 1e9) / 1e9);
+        gather_numbered(p, &s, &path);
     }
     return s.pattern;
 }

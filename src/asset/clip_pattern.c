@@ -1,8 +1,9 @@
-/* The file names that a clip template stands for. */
+#include "asset/clip_pattern.h"
+
 #include <math.h>
 
 #include "base/number.h"
-#include "stage/clip_set.h"
+#include "base/os.h"
 
 enum { MOST_FRACTION_DIGITS = 9 };
 
