@@ -338,21 +338,12 @@ static void put_body(sc_usda_writer *w, const sc_spec *prim)
     }
 }
 
-static bool holds_array_edit(sc_usda_writer *w, const sc_spec *attribute)
+static bool holds_array_edit(const sc_spec *attribute)
 {
     const sc_value *value = sc_spec_field(attribute, SC_T_default);
-    if (value && (value->flags & SC_VALUE_EDIT))
-        return true;
-    value = sc_spec_typed_field(attribute, SC_T_timeSamples, SC_TYPE_TIME_SAMPLES);
-    if (!value || !sc_str_ends(sc_token_str(w->out->context, type_name_of(w, attribute)), SC_STR("[]")))
-        return false;
-    const sc_samples *samples = value->data;
-    for (uint32_t i = 0; i < samples->count && is_going(w); i++) {
-        sc_value sample = sc_samples_value(samples, i);
-        if (sc_usda_load(w, &sample) && (sample.flags & SC_VALUE_EDIT))
-            return true;
-    }
-    return false;
+    const sc_value *samples = sc_spec_typed_field(attribute, SC_T_timeSamples, SC_TYPE_TIME_SAMPLES);
+    return (value && (value->flags & SC_VALUE_EDIT)) ||
+           (samples && ((const sc_samples *)samples->data)->has_edits);
 }
 
 static bool holds_tangent_rule(const sc_spec *attribute)
@@ -366,15 +357,15 @@ static bool holds_tangent_rule(const sc_spec *attribute)
 }
 
 /* The lowest that can state the spec and all below it, so that old readers take as many files as they can. */
-static int minor_version(sc_usda_writer *w, const sc_spec *spec)
+static int minor_version(const sc_spec *spec)
 {
     int version = 0;
     if (spec->type == SC_SPEC_ATTRIBUTE)
-        version = holds_array_edit(w, spec) ? 2 : holds_tangent_rule(spec);
+        version = holds_array_edit(spec) ? 2 : holds_tangent_rule(spec);
     for (size_t kind = 0; spec->members && kind < SC_MEMBER_KINDS; kind++) {
         sc_spec_list members = spec->members->lists[kind];
         for (uint32_t i = 0; i < members.count; i++) {
-            int needed = minor_version(w, members.items[i]);
+            int needed = minor_version(members.items[i]);
             version = SC_MAX(version, needed);
         }
     }
@@ -389,7 +380,7 @@ scrim_status sc_usda_write(const sc_layer *layer, scrim_writer writer, scrim_err
     sc_usda_writer w = {
         .out = &out, .layer = layer, .scratch = SC_ARENA(context), .error = error, .mark = sc_mark(context)};
     sc_usda_put(&w, "#usda 1.");
-    sc_text_add_char(&out, (char)('0' + minor_version(&w, &layer->root)));
+    sc_text_add_char(&out, (char)('0' + minor_version(&layer->root)));
     put_metadata(&w, &layer->root);
     put_order(&w, &layer->root, SC_T_primOrder, "\nreorder rootPrims = ");
     put_children(&w, &layer->root, true);

@@ -352,7 +352,8 @@ static void put_loaded(sc_usda_writer *w, sc_value value)
         put_structure(w, &value);
 }
 
-bool sc_usda_load(sc_usda_writer *w, sc_value *value)
+/* False on failure. The value lasts until the next load. */
+static bool load(sc_usda_writer *w, sc_value *value)
 {
     if ((value->flags & SC_VALUE_STORED) && w->status == SCRIM_OK) {
         sc_arena_reset(&w->scratch);
@@ -366,7 +367,7 @@ void sc_usda_put_value(sc_usda_writer *w, sc_value value)
     bool stored = value.flags & SC_VALUE_STORED;
     if (stored && !w->layer) {
         sc_usda_put(w, "...");
-    } else if (sc_usda_load(w, &value)) {
+    } else if (load(w, &value)) {
         put_loaded(w, value);
         if (stored)
             sc_layer_evict(w->layer, &value);

@@ -49,9 +49,6 @@ void sc_usda_put_element(sc_usda_writer *w, sc_type type, const void *element);
 /* Loads the value first if it is stored. */
 void sc_usda_put_value(sc_usda_writer *w, sc_value value);
 
-/* False on failure. The value lasts until the next load. */
-bool sc_usda_load(sc_usda_writer *w, sc_value *value);
-
 /* write_lists.c */
 
 /* One part of a list op: `None`, a lone item, or a list in brackets. */
