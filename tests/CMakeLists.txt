@@ -17,6 +17,17 @@ foreach(source IN LISTS programs)
     add_test(NAME ${name} COMMAND test_${name})
 endforeach()
 
+include(CheckLanguage)
+check_language(CXX)
+if(CMAKE_CXX_COMPILER AND NOT SCRIM_SANITIZE) # the two compilers' sanitizers may not mix
+    enable_language(CXX)
+    add_executable(test_from_cpp from_cpp.cpp)
+    target_compile_features(test_from_cpp PRIVATE cxx_std_20)
+    target_compile_options(test_from_cpp PRIVATE -pedantic-errors)
+    target_link_libraries(test_from_cpp PRIVATE scrim)
+    add_test(NAME from_cpp COMMAND test_from_cpp)
+endif()
+
 # What conformance/random_values.py questions.
 add_executable(value_probe conformance/value_probe.c)
 target_link_libraries(value_probe PRIVATE scrim)

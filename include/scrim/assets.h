@@ -34,8 +34,7 @@ typedef struct scrim_asset_options {
     const char *root_folder;
 } scrim_asset_options;
 
-#define SCRIM_ASSET_OPTIONS(...) \
-    ((scrim_asset_options){.struct_size = sizeof(scrim_asset_options), __VA_ARGS__})
+#define SCRIM_ASSET_OPTIONS(...) SCRIM_SIZED_(scrim_asset_options, __VA_ARGS__)
 
 #ifdef __cplusplus
 }

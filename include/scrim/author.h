@@ -12,6 +12,17 @@
 #include "scrim/layer.h"
 #include "scrim/prim.h"
 
+/* The address of a temporary, which in C++ lasts only to the end of the statement. */
+#ifdef __cplusplus
+template <typename T> const T *scrim_address_(const T &temporary)
+{
+    return &temporary;
+}
+#define SCRIM_ADDRESS_(type, ...) scrim_address_<type>({__VA_ARGS__})
+#else
+#define SCRIM_ADDRESS_(type, ...) (&(type const){__VA_ARGS__})
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -20,17 +31,14 @@ extern "C" {
  * Values to give: SCRIM_ONE(DOUBLE, 3, xyz), SCRIM_MANY(FLOAT, 3, points, count), SCRIM_TEXT("Y") and
  * SCRIM_NUMBER(0.01). Numbers are converted to the type that takes them, if they fit it.
  */
-#define SCRIM_ONE(type, width, element) \
-    (&(const scrim_value){              \
-        .scalar = SCRIM_SCALAR_##type, .components = (width), .count = 1, .data = (element)})
-#define SCRIM_MANY(type, width, elements, length)        \
-    (&(const scrim_value){.scalar = SCRIM_SCALAR_##type, \
-                          .components = (width),         \
-                          .is_array = true,              \
-                          .count = (length),             \
-                          .data = (elements)})
-#define SCRIM_TEXT(text) SCRIM_ONE(STRING, 1, (const char *const[]){text})
-#define SCRIM_NUMBER(number) SCRIM_ONE(DOUBLE, 1, (const double[]){number})
+#define SCRIM_ONE(type, width, element)                                                                     \
+    SCRIM_ADDRESS_(scrim_value, .scalar = SCRIM_SCALAR_##type, .components = (uint32_t)(width), .count = 1, \
+                   .data = (element))
+#define SCRIM_MANY(type, width, elements, length)                                               \
+    SCRIM_ADDRESS_(scrim_value, .scalar = SCRIM_SCALAR_##type, .components = (uint32_t)(width), \
+                   .is_array = true, .count = (size_t)(length), .data = (elements))
+#define SCRIM_TEXT(text) SCRIM_ONE(STRING, 1, SCRIM_ADDRESS_(const char *, text))
+#define SCRIM_NUMBER(number) SCRIM_ONE(DOUBLE, 1, SCRIM_ADDRESS_(double, (double)(number)))
 
 /**
  * Makes an empty layer. `file`, which may be NULL, is where it is meant to be saved: it names the layer in
@@ -99,7 +107,7 @@ typedef struct scrim_arc {
     double scale;      /**< 0 means 1. */
 } scrim_arc;
 
-#define SCRIM_ARC(...) ((scrim_arc){.struct_size = sizeof(scrim_arc), __VA_ARGS__})
+#define SCRIM_ARC(...) SCRIM_SIZED_(scrim_arc, __VA_ARGS__)
 
 /** Adds an arc that is weaker than those of its kind added before. One that is there already stays as it is.
  */

@@ -29,6 +29,13 @@
 
 #define SCRIM_VERSION "0.1.0"
 
+/* A struct with its size filled in. C++ needs C++20, and the fields in their order. */
+#ifdef __cplusplus
+#define SCRIM_SIZED_(type, ...) (type{.struct_size = sizeof(type), __VA_ARGS__})
+#else
+#define SCRIM_SIZED_(type, ...) ((type){.struct_size = sizeof(type), __VA_ARGS__})
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -112,8 +119,7 @@ typedef struct scrim_context_options {
     scrim_progress progress;
 } scrim_context_options;
 
-#define SCRIM_CONTEXT_OPTIONS(...) \
-    ((scrim_context_options){.struct_size = sizeof(scrim_context_options), __VA_ARGS__})
+#define SCRIM_CONTEXT_OPTIONS(...) SCRIM_SIZED_(scrim_context_options, __VA_ARGS__)
 
 /** What input may cost. docs/limits.md gives the defaults. */
 typedef enum scrim_limit {

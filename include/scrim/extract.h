@@ -27,8 +27,7 @@ typedef struct scrim_extract_options {
     scrim_writer data_writer;
 } scrim_extract_options;
 
-#define SCRIM_EXTRACT_OPTIONS(...) \
-    ((scrim_extract_options){.struct_size = sizeof(scrim_extract_options), __VA_ARGS__})
+#define SCRIM_EXTRACT_OPTIONS(...) SCRIM_SIZED_(scrim_extract_options, __VA_ARGS__)
 
 /** Only the library makes one, so later versions can append fields. */
 typedef struct scrim_statistics {

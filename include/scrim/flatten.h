@@ -19,8 +19,7 @@ typedef struct scrim_flatten_options {
     void *user;
 } scrim_flatten_options;
 
-#define SCRIM_FLATTEN_OPTIONS(...) \
-    ((scrim_flatten_options){.struct_size = sizeof(scrim_flatten_options), __VA_ARGS__})
+#define SCRIM_FLATTEN_OPTIONS(...) SCRIM_SIZED_(scrim_flatten_options, __VA_ARGS__)
 
 /**
  * Makes a layer that gives the stage's answers without any other layer. It shares the stage's arrays instead

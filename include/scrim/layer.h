@@ -27,8 +27,7 @@ typedef struct scrim_package_options {
     void *user;
 } scrim_package_options;
 
-#define SCRIM_PACKAGE_OPTIONS(...) \
-    ((scrim_package_options){.struct_size = sizeof(scrim_package_options), __VA_ARGS__})
+#define SCRIM_PACKAGE_OPTIONS(...) SCRIM_SIZED_(scrim_package_options, __VA_ARGS__)
 
 /**
  * Reads a text, crate or package file, choosing the format by content. `file` may name a package member, as

@@ -39,8 +39,7 @@ typedef struct scrim_stage_options {
     size_t muted_layer_count;
 } scrim_stage_options;
 
-#define SCRIM_STAGE_OPTIONS(...) \
-    ((scrim_stage_options){.struct_size = sizeof(scrim_stage_options), __VA_ARGS__})
+#define SCRIM_STAGE_OPTIONS(...) SCRIM_SIZED_(scrim_stage_options, __VA_ARGS__)
 
 /**
  * Opens and composes a stage. It fails only if `file` or the session layer cannot be read, or a limit is
