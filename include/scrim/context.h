@@ -98,7 +98,8 @@ typedef struct scrim_allocator {
 
 /**
  * A host's own thread pool. `run` calls `task(data, i)` once for each i below `count`, on any threads and in
- * any order, and returns when all have finished. It may be called from within a task.
+ * any order, and returns when all have finished. It may be called from within a task. While it waits, its
+ * thread must not take up the tasks of other calls, which could need a lock that the waiting one holds.
  */
 typedef struct scrim_scheduler {
     void (*run)(void *user, uint32_t count, void (*task)(void *data, uint32_t index), void *data);
@@ -123,7 +124,7 @@ typedef struct scrim_context_options {
 
 /** What input may cost. docs/limits.md gives the defaults. */
 typedef enum scrim_limit {
-    SCRIM_LIMIT_NESTING,        /**< Depth of prims, dictionaries, packages and expressions. */
+    SCRIM_LIMIT_NESTING,        /**< Depth of prims, paths, dictionaries and packages. */
     SCRIM_LIMIT_ARC_DEPTH,      /**< Length of a chain of sublayers or composition arcs. */
     SCRIM_LIMIT_ARCS,           /**< Arcs that compose one prim, and layers in one layer stack. */
     SCRIM_LIMIT_PRIMS,          /**< Prims in a stage, and nodes in an extracted scene. */

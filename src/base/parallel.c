@@ -82,7 +82,8 @@ static bool try_build(flow *f)
     return true;
 }
 
-/* A worker waits only for items that a running worker has claimed, so no scheduler can deadlock it. */
+/* A worker waits only for items that a running worker has claimed, so a scheduler with few threads cannot
+ * deadlock it. */
 static void flow_worker(void *data, uint32_t worker)
 {
     (void)worker;
