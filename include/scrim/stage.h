@@ -62,8 +62,8 @@ SCRIM_API void scrim_stage_release(scrim_stage *stage);
 SCRIM_API SCRIM_NODISCARD scrim_status scrim_stage_set_loaded(scrim_stage *stage, const char *prim,
                                                               bool loaded, scrim_error *error);
 
-/** Treats a layer, named as scrim_stage_layer() names it, as empty, or stops doing so. Not for the root
- * layer. */
+/** Treats a layer, named as scrim_stage_layer() names it, as empty, or stops doing so. Not for the root or
+ * the session layer. */
 SCRIM_API SCRIM_NODISCARD scrim_status scrim_stage_set_muted(scrim_stage *stage, const char *layer,
                                                              bool muted, scrim_error *error);
 

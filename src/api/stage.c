@@ -66,6 +66,9 @@ static scrim_status find_mutable(sc_stage *stage, const char *layer, sc_map_valu
     SC_TRY(sc_assets_identify(stage->assets, layer ? layer : "", &identifier, error));
     if (identifier == stage->root_layer->identifier)
         return sc_fail(error, SCRIM_ERROR_ARGUMENT, "%s: the root layer cannot be muted", layer);
+    for (size_t i = 0; i < stage->session_count; i++)
+        if (identifier == stage->session_layers[i]->identifier)
+            return sc_fail(error, SCRIM_ERROR_ARGUMENT, "%s: the session layer cannot be muted", layer);
     *muted = sc_map_insert(stage->context, &stage->muted, identifier);
     return *muted ? SCRIM_OK : SCRIM_ERROR_MEMORY;
 }

@@ -281,6 +281,15 @@ static void options_that_cannot_be_meant_are_refused(void **state)
     assert_null(scrim_context_create(&(scrim_context_options){.threads = 1}));
 }
 
+static void muting_the_session_layer_is_refused(void **state)
+{
+    test_stage t;
+    scrim_stage_options options = SCRIM_STAGE_OPTIONS(.session_layer = "session");
+    assert_int_equal(test_stage_try(&t, *state, LAYERS("root", "", "session", ""), &options), SCRIM_OK);
+    assert_int_equal(scrim_stage_set_muted(t.stage, "session", true, NULL), SCRIM_ERROR_ARGUMENT);
+    test_stage_close(&t);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -299,6 +308,7 @@ int main(void)
         CONTEXT_TEST(instances_nested_too_deeply_are_refused),
         cmocka_unit_test(composing_can_be_cancelled_and_the_context_used_again),
         CONTEXT_TEST(options_that_cannot_be_meant_are_refused),
+        CONTEXT_TEST(muting_the_session_layer_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
