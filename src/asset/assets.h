@@ -54,15 +54,23 @@ SCRIM_NODISCARD scrim_status sc_assets_open(sc_assets *assets, sc_token identifi
                                             scrim_error *error);
 
 /* As sc_assets_open(), but a package stands for its root layer, through any nesting. `location` is the
- * identifier of the file that was opened in the end. */
+ * identifier of the file that was opened in the end. If that is a zip whose root must be elected, `*blob` is
+ * NULL. */
 SCRIM_NODISCARD scrim_status sc_assets_open_layer(sc_assets *assets, sc_token identifier, sc_blob **blob,
                                                   sc_token *location, scrim_error *error);
 
 enum { SC_MAX_ROOT_CANDIDATES = 64 };
 
-/* A zip made by an ordinary tool does not say which layer is its root. If `location` was such a guess, this
- * gives all the candidates, the likeliest first; otherwise none. They last as long as `assets`. */
-const sc_token *sc_assets_root_candidates(sc_assets *assets, sc_token location, size_t *count);
+/* A zip made by an ordinary tool does not say which layer is its root. This is one that may be. */
+typedef struct sc_candidate {
+    sc_token identifier;
+    bool leads;    /* it is stored first, so OpenUSD would open it */
+    bool namesake; /* it is named after the package or its own folder */
+} sc_candidate;
+
+/* For a package that sc_assets_open_layer() has stopped at. The candidates last as long as `assets`. */
+const sc_candidate *sc_assets_root_candidates(sc_assets *assets, sc_token package, size_t *count);
+void sc_assets_set_root(sc_assets *assets, sc_token member);
 
 scrim_bytes sc_blob_bytes(const sc_blob *blob);
 void sc_blob_release(sc_blob *blob); /* accepts NULL */

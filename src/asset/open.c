@@ -42,32 +42,42 @@ static bool is_namesake(const sc_zip *zip, sc_str layer)
            stem == sc_fold_hash(sc_address_name(sc_address_folder(layer)));
 }
 
-/* In a proper package the root is stored first. In any other it is one of the layers nearest the top. */
-static void choose_root(sc_package *package)
+static void nominate(sc_package *package, sc_token member, bool leads)
 {
     const sc_zip *zip = &package->zip;
-    scrim_context *context = zip->context;
-    size_t top = SIZE_MAX;
+    sc_str name = sc_token_str(zip->context, member);
+    sc_token identifier = sc_address_member(zip->context, zip->identifier, name);
+    (void)SC_PUSH(zip->context, &package->candidates,
+                  (sc_candidate){identifier, leads, is_namesake(zip, name)});
+    package->root = package->candidates.count == 1 ? member : 0;
+}
+
+/* In a proper package the root is stored first. In any other it may also be a layer nearest the top. */
+static void find_candidates(sc_package *package)
+{
+    const sc_zip *zip = &package->zip;
+    size_t top = SIZE_MAX, leader = SIZE_MAX;
     for (size_t i = 0; i < zip->entries.count; i++) {
-        sc_str name = sc_token_str(context, zip->names.paths.data[i]);
+        sc_str name = sc_token_str(zip->context, zip->names.paths.data[i]);
         if (!sc_address_is_layer(name))
             continue;
-        if (zip->entries.data[i].header == 0 && zip->entries.data[i].method == 0) {
-            package->root = zip->names.paths.data[i];
-            return;
-        }
+        if (zip->entries.data[i].header == 0 && zip->entries.data[i].method == 0)
+            leader = i;
         top = SC_MIN(top, count_of(name, '/'));
     }
+    if (leader != SIZE_MAX) {
+        nominate(package, zip->names.paths.data[leader], true);
+        if (sc_zip_is_strict(zip))
+            return;
+    }
+    /* Namesakes go first, in case there is not room for all. */
     for (int namesakes = 1; namesakes >= 0; namesakes--) {
         for (size_t i = 0; i < zip->entries.count && package->candidates.count < SC_MAX_ROOT_CANDIDATES;
              i++) {
-            sc_str name = sc_token_str(context, zip->names.paths.data[i]);
-            if (!sc_address_is_layer(name) || count_of(name, '/') != top ||
-                is_namesake(zip, name) != namesakes)
-                continue;
-            (void)SC_PUSH(context, &package->candidates, sc_address_member(context, zip->identifier, name));
-            if (!package->root)
-                package->root = zip->names.paths.data[i];
+            sc_str name = sc_token_str(zip->context, zip->names.paths.data[i]);
+            if (i != leader && sc_address_is_layer(name) && count_of(name, '/') == top &&
+                is_namesake(zip, name) == namesakes)
+                nominate(package, zip->names.paths.data[i], false);
         }
     }
 }
@@ -87,7 +97,7 @@ static scrim_status add_package(sc_assets *assets, sc_token identifier, sc_blob 
     sc_package made = {.zip = {.context = context, .identifier = identifier, .blob = blob}};
     scrim_status status = sc_zip_read(&made.zip, error);
     if (status == SCRIM_OK) {
-        choose_root(&made);
+        find_candidates(&made);
         *package = sc_mark(context) == mark ? sc_arena_copy(&assets->arena, &made, 1, sizeof made) : NULL;
         sc_map_value *entry = *package ? sc_map_insert(context, &assets->packages, identifier) : NULL;
         if (entry) {
@@ -194,6 +204,8 @@ scrim_status sc_assets_open_layer(sc_assets *assets, sc_token identifier, sc_blo
     sc_package *package;
     scrim_status status;
     while ((status = open_or_index(assets, *location, &package, blob, error)) == SCRIM_OK && package) {
+        if (package->candidates.count > 1)
+            break;
         if (!package->root) {
             status = sc_fail(error, SCRIM_ERROR_FORMAT, "%s: is a zip file with no USD layer in it",
                              sc_token_text(context, *location));
@@ -204,14 +216,23 @@ scrim_status sc_assets_open_layer(sc_assets *assets, sc_token identifier, sc_blo
     return conclude(context, mark, status, blob, error);
 }
 
-const sc_token *sc_assets_root_candidates(sc_assets *assets, sc_token location, size_t *count)
+const sc_candidate *sc_assets_root_candidates(sc_assets *assets, sc_token package, size_t *count)
 {
-    sc_address_parts address = sc_address_split(assets->context, location);
     sc_lock_acquire(&assets->lock);
-    const sc_package *package = known_package(assets, address.package);
+    const sc_package *known = known_package(assets, package);
     sc_lock_release(&assets->lock);
-    *count = package && package->root == address.path && package->candidates.count > 1
-                 ? package->candidates.count
-                 : 0;
-    return *count ? package->candidates.data : NULL;
+    *count = known->candidates.count;
+    return known->candidates.data;
+}
+
+void sc_assets_set_root(sc_assets *assets, sc_token member)
+{
+    sc_address_parts address = sc_address_split(assets->context, member);
+    sc_lock_acquire(&assets->lock);
+    sc_package *package = known_package(assets, address.package);
+    if (package && !package->root) {
+        package->root = address.path;
+        sc_map_release(assets->context, &assets->answers); /* paths are also looked for beside the root */
+    }
+    sc_lock_release(&assets->lock);
 }

@@ -8,8 +8,8 @@
 
 typedef struct sc_package {
     sc_zip zip;
-    sc_token root;               /* the name of its root layer, or 0 */
-    SC_VEC(sc_token) candidates; /* identifiers, when the root is a guess among several */
+    sc_token root; /* the name of its root layer; 0 if it has none, and until one is elected */
+    SC_VEC(sc_candidate) candidates;
 } sc_package;
 
 typedef struct sc_scheme {

@@ -221,6 +221,17 @@ void sc_zip_release(sc_zip *zip)
     SC_VEC_FREE(zip->context, &zip->entries);
 }
 
+bool sc_zip_is_strict(const sc_zip *zip)
+{
+    for (size_t i = 0; i < zip->entries.count; i++) {
+        const sc_zip_entry *entry = &zip->entries.data[i];
+        if (entry->method != STORED ||
+            read_header(sc_blob_bytes(zip->blob), entry->header, false).end % SC_USDZ_ALIGNMENT)
+            return false;
+    }
+    return true;
+}
+
 static const char *method_name(unsigned method)
 {
     switch (method) {

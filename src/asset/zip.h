@@ -12,6 +12,7 @@ enum {
     SC_ZIP_LOCAL_SIZE = 30,
     SC_ZIP_CENTRAL_SIZE = 46,
     SC_ZIP_END_SIZE = 22,
+    SC_USDZ_ALIGNMENT = 64,
     SC_ZIP_UTF8 = 1 << 11 /* a flag */
 };
 
@@ -36,6 +37,9 @@ bool sc_zip_sniff(scrim_bytes bytes);
 /* Indexes `zip->blob`; set that and the fields before it. Release the zip whatever the outcome. */
 SCRIM_NODISCARD scrim_status sc_zip_read(sc_zip *zip, scrim_error *error);
 void sc_zip_release(sc_zip *zip);
+
+/* Whether every member is stored and aligned, as USDZ demands and ordinary zip tools do not. */
+bool sc_zip_is_strict(const sc_zip *zip);
 
 /* Many threads may call it at once. A stored member is borrowed from the zip's blob. */
 SCRIM_NODISCARD scrim_status sc_zip_open(const sc_zip *zip, sc_token name, sc_blob **blob,

@@ -17,6 +17,9 @@ static inline void sc_layer_keep_assets(sc_layer *layer, sc_assets *assets)
     layer->release_assets = sc_assets_release;
 }
 
+/* Warns if the layer is the root of its zip only by a guess. */
+void sc_layer_warn_of_rival(const sc_layer *layer, sc_diagnostics *diagnostics);
+
 /* Whether the bytes start as a text layer does, in UTF-8 or UTF-16. */
 bool sc_usda_sniff(scrim_bytes bytes);
 

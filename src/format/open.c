@@ -1,8 +1,9 @@
 /* Opening a layer in whichever format its content shows. */
+#include "asset/address.h"
 #include "base/error.h"
+#include "format/election.h"
 #include "format/format.h"
 #include "format/usdc/crate.h"
-#include "layer/list_op.h"
 
 enum { SNIFF_SIZE = 1024 };
 
@@ -106,19 +107,25 @@ static scrim_status read_source(sc_layer *layer, scrim_error *error)
     return status;
 }
 
-static scrim_status open_layer(scrim_context *context, sc_assets *assets, sc_token identifier,
-                               sc_layer **layer, scrim_error *error)
+scrim_status sc_layer_open_decided(scrim_context *context, sc_assets *assets, sc_token *location,
+                                   sc_layer **layer, scrim_error *error)
 {
     unsigned mark = sc_mark(context);
-    *layer = sc_layer_create(context, identifier);
+    sc_token identifier = *location;
     sc_blob *blob;
-    scrim_status status = *layer ? sc_assets_open_layer(assets, identifier, &blob, &(*layer)->location, error)
-                                 : SCRIM_ERROR_MEMORY;
-    if (status == SCRIM_OK) {
+    *layer = NULL;
+    SC_TRY(sc_assets_open_layer(assets, identifier, &blob, location, error));
+    if (!blob)
+        return SCRIM_OK;
+    scrim_status status = SCRIM_ERROR_MEMORY;
+    if ((*layer = sc_layer_create(context, identifier))) {
+        (*layer)->location = *location;
         (*layer)->source = blob;
         (*layer)->release_source = release_blob;
         (*layer)->evict_source = evict_blob;
         status = read_source(*layer, error);
+    } else {
+        sc_blob_release(blob);
     }
     status = sc_check(context, mark, status, error);
     if (status != SCRIM_OK) {
@@ -128,80 +135,29 @@ static scrim_status open_layer(scrim_context *context, sc_assets *assets, sc_tok
     return status;
 }
 
-/* The search for the root of a zip that does not say which it is. */
-typedef struct election {
-    sc_assets *assets;
-    const sc_layer *layer;
-    const sc_token *candidates;
-    size_t count;
-    uint64_t used; /* a bit for each candidate that another brings in */
-} election;
-
-static void note_use(election *e, sc_str authored)
-{
-    sc_token target = sc_assets_resolve(e->assets, e->layer->location, authored, NULL);
-    for (size_t i = 0; i < e->count; i++)
-        if (e->candidates[i] == target && target != e->layer->identifier)
-            e->used |= UINT64_C(1) << i;
-}
-
-static void note_arcs(election *e, const sc_spec *spec)
-{
-    for (uint32_t f = 0; f < spec->field_count; f++) {
-        const sc_value *value = &spec->fields[f].value;
-        if (spec->fields[f].name == SC_T_subLayers && sc_value_is(value, SC_TYPE_STRING_VECTOR))
-            for (uint32_t i = 0; i < value->count; i++)
-                note_use(e, ((const sc_str *)value->data)[i]);
-        if (!sc_value_is(value, SC_TYPE_REFERENCE_LIST_OP) && !sc_value_is(value, SC_TYPE_PAYLOAD_LIST_OP))
-            continue;
-        const sc_list_op *op = value->data;
-        for (size_t part = 0; part < SC_LIST_DELETED; part++)
-            for (uint32_t i = 0; i < op->counts[part]; i++)
-                note_use(e,
-                         sc_token_str(e->layer->context, ((const sc_reference *)op->items[part])[i].asset));
-    }
-    for (size_t kind = 0; kind < SC_MEMBER_KINDS; kind++) {
-        sc_spec_list members = sc_spec_members(spec, (sc_member_kind)kind);
-        for (uint32_t i = 0; i < members.count; i++)
-            note_arcs(e, members.items[i]);
-    }
-}
-
-/* The likeliest candidate that no other brings in. */
-static size_t elect_root(scrim_context *context, election e)
-{
-    for (size_t i = 0; i < e.count; i++) {
-        sc_layer *layer;
-        if (open_layer(context, e.assets, e.candidates[i], &layer, NULL) == SCRIM_OK) {
-            e.layer = layer;
-            note_arcs(&e, &layer->root);
-            sc_layer_release(layer);
-        }
-    }
-    for (size_t i = 0; i < e.count; i++)
-        if (!(e.used >> i & 1))
-            return i;
-    return 0;
-}
-
 scrim_status sc_layer_open(scrim_context *context, sc_assets *assets, sc_token identifier, sc_layer **layer,
                            scrim_error *error)
 {
     unsigned mark = sc_mark(context);
-    scrim_status status = open_layer(context, assets, identifier, layer, error);
-    if (!*layer || (*layer)->location == identifier)
-        return status;
-    election e = {.assets = assets};
-    e.candidates = sc_assets_root_candidates(assets, (*layer)->location, &e.count);
-    size_t root = elect_root(context, e);
-    status = sc_check(context, mark, SCRIM_OK, error);
-    if (status == SCRIM_OK && root == 0)
-        return SCRIM_OK;
-    sc_layer_release(*layer);
-    *layer = NULL;
-    SC_TRY(status);
-    status = open_layer(context, assets, e.candidates[root], layer, error);
-    if (*layer)
-        (*layer)->identifier = identifier;
-    return status;
+    sc_token location = identifier, rival = 0;
+    SC_TRY(sc_layer_open_decided(context, assets, &location, layer, error));
+    while (!*layer) { /* each round goes one package deeper */
+        location = sc_elect_root(context, assets, location, &rival);
+        SC_TRY(sc_check(context, mark, SCRIM_OK, error));
+        sc_assets_set_root(assets, location);
+        SC_TRY(sc_layer_open_decided(context, assets, &location, layer, error));
+    }
+    (*layer)->identifier = identifier;
+    (*layer)->rival = rival;
+    return SCRIM_OK;
+}
+
+void sc_layer_warn_of_rival(const sc_layer *layer, sc_diagnostics *diagnostics)
+{
+    scrim_context *context = layer->context;
+    if (layer->rival)
+        sc_warn(diagnostics, "ambiguous-root", (sc_place){.file = layer->identifier},
+                "several layers in the zip could be its root; using %s. To open another, name it as in %s",
+                sc_token_text(context, sc_address_split(context, layer->location).path),
+                sc_token_text(context, layer->rival));
 }

@@ -74,6 +74,7 @@ struct scrim_layer {
     atomic_uint references;
     sc_token identifier; /* as OpenUSD names it: "dir/a.usda", "a.usdz" or "a.usdz[b.usda]" */
     sc_token location;   /* what its asset paths are relative to: for "a.usdz", its root member */
+    sc_token rival;      /* another member that could have been its zip's root, or 0 */
     sc_spec root;
     size_t spec_count; /* ever added */
     sc_arena arena;

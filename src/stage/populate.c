@@ -1,4 +1,5 @@
 /* Composing a stage: growing the tree of prims from the root layer stack. */
+#include "format/format.h"
 #include "stage/forecast.h"
 #include "stage/resolve.h"
 
@@ -306,6 +307,8 @@ scrim_status sc_stage_compose(sc_stage *stage, scrim_error *error)
         compose_descendants(&p, root);
     if (root && !sc_composer_failed(&p.made.composer))
         sc_composition_check_prototypes(&p.made, root);
+    for (size_t i = 0; i < stage->layers.used.count; i++)
+        sc_layer_warn_of_rival(stage->layers.used.data[i], &p.diagnostics);
     sc_stage_locate(stage, &p.diagnostics);
     scrim_status status = sc_check(context, p.made.composer.mark, p.made.composer.status, error);
     if (status == SCRIM_OK)

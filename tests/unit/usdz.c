@@ -131,6 +131,20 @@ static void a_file_managers_zip_finds_its_root(void **state)
     close_package(o, zip);
 }
 
+static void assert_root(scrim_context *context, scrim_bytes zip, const char *root, const char *rival)
+{
+    opened o = open_package(context, zip, NULL);
+    assert_string_equal(sc_token_text(context, o.layer->location), root);
+    assert_string_equal(sc_token_text(context, o.layer->rival), rival);
+    sc_diagnostics list = SC_DIAGNOSTICS(context);
+    sc_layer_warn_of_rival(o.layer, &list);
+    assert_int_equal(list.items.count, *rival != '\0');
+    if (*rival)
+        assert_contains(list.items.data[0].message, rival);
+    sc_diagnostics_release(&list);
+    close_package(o, zip);
+}
+
 static void assert_refused(scrim_context *context, scrim_bytes zip, scrim_status status, const char *why)
 {
     sc_layer *layer;
@@ -351,6 +365,48 @@ static void packaging_reads_only_what_opening_could(void **state)
     }
 }
 
+static void a_stored_first_entry_is_the_root_unless_another_brings_it_in(void **state)
+{
+    const scrim_file scene = LAYER("s.usda", "(subLayers = [@d/a.usda@])"), part = LAYER("d/a.usda", "");
+    assert_root(*state, ZIP(0, part, scene), "p.usdz[s.usda]", "");
+    assert_root(*state, ZIP(0, LAYER("d/b.usda", ""), LAYER("d/a.usda", "(subLayers = [@b.usda@])"), scene),
+                "p.usdz[s.usda]", "");
+    assert_root(
+        *state,
+        ZIP(0, part,
+            LAYER("s.usda", "def \"A\" (clips = {dictionary c = {asset[] assetPaths = [@d/a.usda@]}}) {}")),
+        "p.usdz[s.usda]", "");
+    assert_root(*state, ZIP(0, LAYER("x.usda", ""), part, scene), "p.usdz[x.usda]", "p.usdz[s.usda]");
+    assert_root(
+        *state,
+        ZIP(0, LAYER("a.usda", "(subLayers = [@b.usda@])"), LAYER("b.usda", "(subLayers = [@a.usda@])")),
+        "p.usdz[a.usda]", "");
+
+    scrim_bytes inner = ZIP(0, LAYER("in.usda", ""));
+    assert_root(*state, ZIP(0, {"a.usdz", inner}, LAYER("s.usda", "(subLayers = [@a.usdz@])")),
+                "p.usdz[s.usda]", "");
+    free((void *)inner.data);
+}
+
+static void a_strict_package_needs_no_election(void **state)
+{
+    /* These names and sizes happen to align both members. */
+    assert_root(*state,
+                ZIP(0, LAYER("a_name_of_thirty_four_letters.usda", "#23456789_123456"),
+                    LAYER("s2.usda", "(subLayers = [@a_name_of_thirty_four_letters.usda@])")),
+                "p.usdz[a_name_of_thirty_four_letters.usda]", "");
+}
+
+static void among_several_roots_the_fullest_wins_with_a_warning(void **state)
+{
+    const scrim_file backup = LAYER("backup.usda", ""), named = LAYER("n.usda", "(defaultPrim = \"A\")");
+    assert_root(*state, ZIP(ZIP_DEFLATE, backup, named), "p.usdz[n.usda]", "p.usdz[backup.usda]");
+    assert_root(
+        *state,
+        ZIP(ZIP_DEFLATE, backup, named, LAYER("s.usda", "(subLayers = [@d/a.usda@])"), LAYER("d/a.usda", "")),
+        "p.usdz[s.usda]", "p.usdz[n.usda]");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -363,6 +419,9 @@ int main(void)
         CONTEXT_TEST(a_package_gathers_every_dependency_aligned),
         cmocka_unit_test(writing_survives_every_failed_allocation),
         FOLDER_TEST(packaging_reads_only_what_opening_could),
+        CONTEXT_TEST(a_stored_first_entry_is_the_root_unless_another_brings_it_in),
+        CONTEXT_TEST(a_strict_package_needs_no_election),
+        CONTEXT_TEST(among_several_roots_the_fullest_wins_with_a_warning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -346,6 +346,8 @@ static scrim_status write_members(packager *p, const sc_layer *root, sc_zip_writ
         sc_str path = text_of(p, p->names.paths.data[p->current]);
         bool is_layer = p->members.data[p->current].layer;
         SC_TRY(sc_check(p->context, p->mark, SCRIM_OK, error));
+        if (is_layer)
+            sc_layer_warn_of_rival(p->members.data[p->current].layer, p->from.diagnostics);
         SC_TRY(is_layer ? write_layer(p, zip, path, error) : write_file(p, zip, path, error));
         sc_layer_release(p->members.data[p->current].owned);
         sc_report_progress(p->context, "packaging", p->current + 1, p->members.count);

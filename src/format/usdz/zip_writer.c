@@ -5,7 +5,6 @@
 #include "image/crc.h"
 
 enum {
-    ALIGNMENT = 64,
     EXTRA_PADDING = 0x1986,
     VERSION = 10,
     FIRST_DATE = 1 << 5 | 1 /* 1 January 1980, so that output does not depend on the clock */
@@ -42,10 +41,10 @@ static scrim_status outcome(scrim_status status, scrim_error *error)
 
 scrim_status sc_zip_writer_add(sc_zip_writer *zip, sc_str name, scrim_bytes data, scrim_error *error)
 {
-    static const char zeros[ALIGNMENT] = {0};
+    static const char zeros[SC_USDZ_ALIGNMENT] = {0};
     uint64_t start = zip->out.flushed + zip->out.size, end = start + SC_ZIP_LOCAL_SIZE + name.size;
-    size_t padding = (size_t)((0 - end) % ALIGNMENT);
-    padding += padding && padding < 4 ? ALIGNMENT : 0;
+    size_t padding = (size_t)((0 - end) % SC_USDZ_ALIGNMENT);
+    padding += padding && padding < 4 ? SC_USDZ_ALIGNMENT : 0;
     uint64_t total = end + padding + data.size + zip->directory.size + SC_ZIP_CENTRAL_SIZE + name.size;
     if (total >= UINT32_MAX || ++zip->count >= UINT16_MAX || name.size > UINT16_MAX)
         return sc_fail(error, SCRIM_ERROR_FORMAT,
