@@ -63,6 +63,8 @@ scrim_status app_cat(app_run *run)
                                                : scrim_layer_open(run->context, run->options.file,
                                                                   &run->options.assets, &layer, &run->error);
     if (status == SCRIM_OK)
+        status = app_check_strict(run);
+    if (status == SCRIM_OK)
         status = write_layer(run, layer, format);
     scrim_layer_release(layer);
     return status;

@@ -95,7 +95,7 @@ scrim_status app_check(app_run *run)
     scrim_status status = find_faults(run, &findings);
     if (status == SCRIM_OK)
         (run->options.json ? add_json : add_text)(run, &findings);
-    run->found_fault = findings.errors || (run->options.strict && findings.warnings);
+    run->found_fault = findings.errors || (run->options.strict && (findings.warnings || run->problems));
     sc_findings_release(&findings);
     return status;
 }

@@ -21,6 +21,7 @@ typedef struct flag {
     bool (*take)(app_options *options, char *value);
     size_t field; /* if there is no `take`: the offset of a bool, or with `value` of a string */
     const char *help;
+    const char *wanted; /* what `take` accepts, for when it refuses */
 } flag;
 
 /* Cuts `text` at `at` and returns what follows; NULL if there is nowhere to cut or nothing before it. */
@@ -64,7 +65,10 @@ static bool take_fallback(app_options *o, char *value)
 
 static bool take_scheme(app_options *o, char *value)
 {
-    const char *folder = cut(value, strchr(value, '='));
+    char *equals = strchr(value, '=');
+    const char *folder = equals && equals[1] && value[0] != ':' ? cut(value, equals) : NULL;
+    if (folder)
+        value[strcspn(value, ":")] = '\0'; /* "name://" means the same */
     o->lists->schemes[o->assets.scheme_count++] = (scrim_scheme){value, folder};
     return folder;
 }
@@ -135,34 +139,44 @@ static bool take_port(app_options *o, char *value)
     return parse_count(value, &o->port) && o->port <= UINT16_MAX;
 }
 
-#define TAKE(function) function, 0
-#define SET(member) NULL, offsetof(app_options, member)
+#define TAKE(function, help, wanted) function, 0, help, wanted
+#define SET(member, help) NULL, offsetof(app_options, member), help, NULL
 
 static const flag flags[] = {
-    {"--output", "-o", "PATH", FLAGS_OUTPUT, SET(output), "where to write"},
-    {"--json", NULL, NULL, FLAGS_JSON, SET(json), "print JSON"},
-    {"--flatten", NULL, NULL, FLAGS_FLATTEN, SET(flatten), "write the composed stage as one layer"},
-    {"--depth", NULL, "N", FLAGS_DEPTH, TAKE(take_depth), "show only N levels"},
-    {"--port", NULL, "N", FLAGS_SERVER, TAKE(take_port), "listen on this port instead of a free one"},
-    {"--no-open", NULL, NULL, FLAGS_SERVER, SET(no_open), "do not start a browser"},
-    {"--time", NULL, "T", FLAGS_POSE, TAKE(take_time), "the time code to use, instead of the start"},
-    {"--purpose", NULL, "render,proxy,guide", FLAGS_POSE, TAKE(take_purpose),
-     "what draws besides `default` (render)"},
-    {"--variant", NULL, "/Prim:set=choice", FLAGS_STAGE, TAKE(take_variant), "select a variant"},
-    {"--fallback", NULL, "set=choice", FLAGS_STAGE, TAKE(take_fallback), "select it where nothing else is"},
-    {"--no-payloads", NULL, NULL, FLAGS_STAGE, SET(stage.no_payloads), "leave payloads unloaded"},
-    {"--mask", NULL, "/Prim", FLAGS_STAGE, TAKE(take_mask), "compose only this part of the scene"},
-    {"--mute", NULL, "FILE", FLAGS_STAGE, TAKE(take_mute), "treat a layer as empty"},
-    {"--session", NULL, "FILE", FLAGS_STAGE, SET(stage.session_layer), "compose this layer over the root"},
-    {"--search-path", NULL, "DIR", 0, TAKE(take_search_path), "also look for assets here"},
-    {"--scheme", NULL, "name=DIR", 0, TAKE(take_scheme), "read name://a.usd from DIR/a.usd"},
-    {"--no-name-fallback", NULL, NULL, 0, SET(assets.no_name_fallback),
-     "never find a file by its name alone"},
-    {"--root", NULL, "DIR", 0, SET(assets.root_folder), "read nothing outside this folder"},
-    {"--limit", NULL, "name=N", 0, TAKE(take_limit), "change a limit; N may end in K, M or G"},
-    {"--threads", NULL, "N", 0, TAKE(take_threads), "use N threads instead of every core"},
-    {"--strict", NULL, NULL, 0, SET(strict), "fail on any warning"},
-    {"--quiet", "-q", NULL, 0, SET(quiet), "print no warnings, progress or summary"},
+    {"--output", "-o", "PATH", FLAGS_OUTPUT, SET(output, "where to write")},
+    {"--json", NULL, NULL, FLAGS_JSON, SET(json, "print JSON")},
+    {"--flatten", NULL, NULL, FLAGS_FLATTEN, SET(flatten, "write the composed stage as one layer")},
+    {"--depth", NULL, "N", FLAGS_DEPTH, TAKE(take_depth, "show only N levels", "a whole number from 1")},
+    {"--port", NULL, "N", FLAGS_SERVER,
+     TAKE(take_port, "listen on this port instead of a free one", "a whole number up to 65535")},
+    {"--no-open", NULL, NULL, FLAGS_SERVER, SET(no_open, "do not start a browser")},
+    {"--time", NULL, "T", FLAGS_POSE,
+     TAKE(take_time, "the time code to use, instead of the start",
+          "a number, with a point for any fraction, such as 1.5")},
+    {"--purpose", NULL, "render,proxy,guide", FLAGS_POSE,
+     TAKE(take_purpose, "what draws besides `default` (render)",
+          "any of render, proxy and guide, with commas between")},
+    {"--variant", NULL, "/Prim:set=choice", FLAGS_STAGE,
+     TAKE(take_variant, "select a variant", "/Prim:set=choice")},
+    {"--fallback", NULL, "set=choice", FLAGS_STAGE,
+     TAKE(take_fallback, "select it where nothing else is", "set=choice")},
+    {"--no-payloads", NULL, NULL, FLAGS_STAGE, SET(stage.no_payloads, "leave payloads unloaded")},
+    {"--mask", NULL, "/Prim", FLAGS_STAGE,
+     TAKE(take_mask, "compose only this part of the scene", "a prim's whole path, such as /World/Chair")},
+    {"--mute", NULL, "FILE", FLAGS_STAGE, TAKE(take_mute, "treat a layer as empty", "a file")},
+    {"--session", NULL, "FILE", FLAGS_STAGE, SET(stage.session_layer, "compose this layer over the root")},
+    {"--search-path", NULL, "DIR", 0, TAKE(take_search_path, "also look for assets here", "a folder")},
+    {"--scheme", NULL, "name=DIR", 0, TAKE(take_scheme, "read name://a.usd from DIR/a.usd", "name=DIR")},
+    {"--no-name-fallback", NULL, NULL, 0,
+     SET(assets.no_name_fallback, "never find a file by its name alone")},
+    {"--root", NULL, "DIR", 0, SET(assets.root_folder, "read nothing outside this folder")},
+    {"--limit", NULL, "name=N", 0,
+     TAKE(take_limit, "change a limit; N may end in K, M or G",
+          "a limit's name and a whole number from 1 that may end in K, M or G, such as memory=1G")},
+    {"--threads", NULL, "N", 0,
+     TAKE(take_threads, "use N threads instead of every core", "a whole number from 1 to 65535")},
+    {"--strict", NULL, NULL, 0, SET(strict, "fail on any warning")},
+    {"--quiet", "-q", NULL, 0, SET(quiet, "print no warnings, progress or summary")},
 };
 
 static bool applies(const flag *f, const app_usage *usage)
@@ -225,11 +239,13 @@ static int take_flag(app_options *options, const app_usage *usage, char ***next)
     if (f->value && (!value || !*value))
         return misuse(usage, "%s needs %s", f->name, f->value);
     if (f->take && !f->take(options, value)) {
-        misuse(usage, "%s takes %s, not \"%s\"", f->name, f->value, value);
+        misuse(usage, "%s takes %s, not \"%s\"", f->name, f->wanted, value);
         if (f->take == take_limit)
             print_limits(stderr);
         return EXIT_BAD_USAGE;
     }
+    if (f->group == FLAGS_STAGE)
+        options->stage_flag = f->name;
     if (!f->take && f->value)
         memcpy((char *)options + f->field, &value, sizeof value);
     else if (!f->take)
@@ -279,6 +295,10 @@ int app_options_parse(app_options *options, const app_usage *usage, int argc, ch
             return code;
         }
     }
+    if (options->stage_flag && usage->flags & FLAGS_FLATTEN && !options->flatten)
+        return misuse(usage,
+                      "%s needs --flatten; without it, the layer is written as it is and nothing is composed",
+                      options->stage_flag);
     return options->file ? -1 : misuse(usage, "it needs a FILE");
 }
 

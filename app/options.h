@@ -29,6 +29,7 @@ typedef struct app_usage {
 /* It points into itself and into `argv`, so it must not be copied. */
 typedef struct app_options {
     const char *file, *path, *output;
+    const char *stage_flag; /* the last one given of those that choose what is composed */
     bool json, flatten, strict, quiet, no_open;
     uint64_t threads, depth, port;
     uint64_t limits[SC_LIMIT_COUNT];

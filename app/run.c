@@ -2,6 +2,7 @@
 
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -188,6 +189,49 @@ scrim_status app_open_and_report(app_run *run)
     return app_check_strict(run);
 }
 
+void app_warn(app_run *run, const char *file, const char *format, ...)
+{
+    scrim_error text;
+    va_list arguments;
+    va_start(arguments, format);
+    sc_vfail(&text, SCRIM_OK, format, arguments);
+    va_end(arguments);
+    app_report(run, &(scrim_diagnostic){.file = file, .path = "", .message = text.message});
+}
+
+static void check_folder(app_run *run, const char *flag, const char *name)
+{
+    struct stat info;
+    if (stat(name, &info) != 0 || !S_ISDIR(info.st_mode))
+        app_warn(run, name, "no such folder, so %s finds nothing there", flag);
+}
+
+static void apply_options(app_run *run)
+{
+    const app_options *options = &run->options;
+    for (size_t i = 0; i < options->assets.search_path_count; i++)
+        check_folder(run, "--search-path", options->assets.search_paths[i]);
+    for (size_t i = 0; i < options->assets.scheme_count; i++)
+        check_folder(run, "--scheme", options->assets.schemes[i].folder);
+    for (scrim_limit limit = 0; scrim_limit_name(limit); limit++) {
+        scrim_context_set_limit(run->context, limit, options->limits[limit]);
+        uint64_t taken = scrim_context_limit(run->context, limit);
+        if (taken < options->limits[limit])
+            app_warn(run, "", "the %s limit goes no higher than %llu, so that is used",
+                     scrim_limit_name(limit), (unsigned long long)taken);
+    }
+}
+
+/* The allocator does not know what it was working on. */
+static scrim_status conclude(app_run *run, scrim_status status)
+{
+    status = sc_check(run->context, 0, status, &run->error);
+    if (!sc_mark(run->context))
+        return status;
+    scrim_error cause = run->error;
+    return sc_fail(&run->error, status, "%s: %s", run->options.file, cause.message);
+}
+
 static scrim_status run_command(app_run *run, scrim_status (*command)(app_run *run))
 {
     const app_options *options = &run->options;
@@ -198,15 +242,14 @@ static scrim_status run_command(app_run *run, scrim_status (*command)(app_run *r
                                .progress = {shows_progress ? show_progress : NULL, run}));
     if (!run->context)
         return sc_fail(&run->error, SCRIM_ERROR_MEMORY, "out of memory");
-    for (size_t i = 0; i < SC_LIMIT_COUNT; i++)
-        scrim_context_set_limit(run->context, (scrim_limit)i, options->limits[i]);
+    apply_options(run);
     cancel_on_signals(run->context);
     sc_text_init_stream(&run->out, run->context, (scrim_writer){write_standard_output, run});
 
     scrim_status status = command(run);
     if (sc_text_flush(&run->out) == SCRIM_ERROR_IO || ferror(stdout))
         status = sc_fail(&run->error, SCRIM_ERROR_IO, "cannot write to standard output");
-    status = sc_check(run->context, 0, status, &run->error);
+    status = conclude(run, status);
 
     sc_text_release(&run->out);
     scrim_stage_release(run->stage);
@@ -228,7 +271,7 @@ int app_main(const app_usage *usage, scrim_status (*command)(app_run *run), int 
         if (status != SCRIM_OK && !received) {
             fputs("error: ", stderr);
             print_printable(stderr, sc_str_from(run.error.message), &(app_utf8_state){0}, false);
-            fputs(status == SCRIM_ERROR_LIMIT ? "; --limit changes it\n" : "\n", stderr);
+            fputs(sc_limit_can_rise(&run.error) ? "; --limit changes it\n" : "\n", stderr);
         }
         code = status == SCRIM_OK && !run.found_fault ? EXIT_SUCCESS
                : status == SCRIM_ERROR_ARGUMENT       ? EXIT_BAD_USAGE

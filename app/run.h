@@ -44,6 +44,9 @@ scrim_status app_open_stage(app_run *run);
 /* Prints a diagnostic to standard error. */
 void app_report(app_run *run, const scrim_diagnostic *diagnostic);
 
+/* The same, for a problem that the command itself finds. `file` may be "". */
+SC_PRINTF(3, 4) void app_warn(app_run *run, const char *file, const char *format, ...);
+
 /* Fails if anything was reported and --strict is set. Call it before any output appears. */
 scrim_status app_check_strict(app_run *run);
 

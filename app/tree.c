@@ -5,7 +5,12 @@
 
 scrim_status app_find_prim(app_run *run, const char *path, scrim_prim *prim)
 {
-    *prim = scrim_stage_prim(run->stage, path ? path : "/");
+    /* "World" and "/World/" can only mean "/World". */
+    sc_str given = sc_str_from(path);
+    given = sc_str_slice(given, sc_str_starts(given, SC_STR("/")), given.size);
+    given.size -= sc_str_ends(given, SC_STR("/"));
+    *prim = scrim_stage_prim(run->stage,
+                             sc_token_text(run->context, sc_token_join(run->context, SC_STR("/"), given)));
     if (scrim_prim_exists(*prim))
         return SCRIM_OK;
     return sc_fail(&run->error, SCRIM_ERROR_NOT_FOUND, "%s has no prim at %s", run->options.file, path);

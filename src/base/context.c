@@ -158,6 +158,11 @@ const char *scrim_limit_name(scrim_limit limit)
     return (size_t)limit < SC_LIMIT_COUNT ? limits[limit].name : NULL;
 }
 
+uint64_t sc_limit_ceiling(scrim_limit limit)
+{
+    return limits[limit].ceiling;
+}
+
 uint64_t scrim_context_limit(const scrim_context *context, scrim_limit limit)
 {
     return (size_t)limit < SC_LIMIT_COUNT ? context->limits[limit] : 0;

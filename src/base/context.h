@@ -55,6 +55,9 @@ static inline bool sc_stopped(const scrim_context *context, unsigned mark)
 SCRIM_NODISCARD scrim_status sc_check(const scrim_context *context, unsigned mark, scrim_status status,
                                       scrim_error *error);
 
+/* The most that a limit can be raised to. */
+uint64_t sc_limit_ceiling(scrim_limit limit);
+
 void sc_report_progress(const scrim_context *context, const char *activity, uint64_t done, uint64_t total);
 
 /* Copies a caller's options over a zeroed `out`, whichever version of the struct the caller was built with.

@@ -1,8 +1,10 @@
 #include "base/error.h"
-#include "base/utf8.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+
+#include "base/context.h"
+#include "base/utf8.h"
 
 enum { LONGEST_NAME = 600 };
 
@@ -63,6 +65,28 @@ scrim_status sc_fail(scrim_error *error, scrim_status status, const char *format
     return status;
 }
 
+#define AT_CEILING ", and goes no higher)"
+
+/* Scales a limit on bytes to the largest unit that divides it, and gives the unit. */
+static const char *scale_to_unit(scrim_limit limit, uint64_t *value)
+{
+    static const char *const units[] = {" bytes", " KiB", " MiB", " GiB"};
+    if (limit != SCRIM_LIMIT_EXPANDED_BYTES && limit != SCRIM_LIMIT_MEMORY &&
+        limit != SCRIM_LIMIT_OUTPUT_BYTES)
+        return "";
+    *value += *value == UINT32_MAX; /* the reach of a 32-bit offset */
+    size_t unit = 0;
+    for (; unit + 1 < SC_COUNT(units) && *value % 1024 == 0; unit++)
+        *value /= 1024;
+    return units[unit];
+}
+
+bool sc_limit_can_rise(const scrim_error *failure)
+{
+    return failure->status == SCRIM_ERROR_LIMIT &&
+           !sc_str_ends(sc_str_from(failure->message), SC_STR(AT_CEILING));
+}
+
 scrim_status sc_fail_limit(const scrim_context *context, scrim_error *error, scrim_limit limit,
                            const char *format, ...)
 {
@@ -70,9 +94,12 @@ scrim_status sc_fail_limit(const scrim_context *context, scrim_error *error, scr
     va_start(arguments, format);
     sc_vfail(error, SCRIM_ERROR_LIMIT, format, arguments);
     va_end(arguments);
+    uint64_t value = scrim_context_limit(context, limit);
+    const char *end = value == sc_limit_ceiling(limit) ? AT_CEILING : ")",
+               *unit = scale_to_unit(limit, &value);
     if (error)
-        rewrite(error, "%s (the %s limit is %" PRIu64 ")", error->message, scrim_limit_name(limit),
-                scrim_context_limit(context, limit));
+        rewrite(error, "%s (the %s limit is %" PRIu64 "%s%s", error->message, scrim_limit_name(limit), value,
+                unit, end);
     return SCRIM_ERROR_LIMIT;
 }
 

@@ -14,6 +14,9 @@ SC_PRINTF(4, 5)
 scrim_status sc_fail_limit(const scrim_context *context, scrim_error *error, scrim_limit limit,
                            const char *format, ...);
 
+/* Whether the failure is of a limit that is below its ceiling. */
+bool sc_limit_can_rise(const scrim_error *failure);
+
 SC_PRINTF(3, 0)
 scrim_status sc_vfail(scrim_error *error, scrim_status status, const char *format, va_list arguments);
 

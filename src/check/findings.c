@@ -1,4 +1,5 @@
 /* Recording findings, each once. */
+#include "base/error.h"
 #include "base/number.h"
 #include "check/checker.h"
 
@@ -154,7 +155,9 @@ static scrim_diagnostic describe_failure(const char *file, const scrim_error *fa
         about.mend = "Correct the name on the command line.";
     } else if (failure->status == SCRIM_ERROR_LIMIT) {
         about.code = "past-limit";
-        about.mend = "Simplify the scene, or raise the limit if the file is trusted.";
+        about.mend = sc_limit_can_rise(failure)
+                         ? "Simplify the scene, or raise the limit if the file is trusted."
+                         : "Simplify the scene.";
     } else if (failure->status == SCRIM_ERROR_IO) {
         about.mend = "Name a file that you may read.";
     }

@@ -33,7 +33,7 @@ static void bad_usage_exits_with_2_and_says_why(void **state)
     assert_complains(RUN("tree", "scene.usda", "--json"), 2, "there is no option --json");
     assert_complains(RUN("info", "scene.usda", "more"), 2, "one argument too many");
     assert_complains(RUN("info", "scene.usda", "--time"), 2, "--time needs T");
-    assert_complains(RUN("info", "scene.usda", "--time", "1,5"), 2, "not \"1,5\"");
+    assert_complains(RUN("info", "scene.usda", "--time", "1,5"), 2, "such as 1.5, not \"1,5\"");
     assert_complains(RUN("info", "scene.usda", "--strict=yes"), 2, "takes no value");
     assert_complains(RUN("check", "scene.usda", "--variant", "A=b"), 2, "/Prim:set=choice");
     assert_complains(RUN("tree", "scene.usda", "--limit", "size=3"), 2, "The limits are nesting");
@@ -85,6 +85,8 @@ static void tree_shows_the_hierarchy(void **state)
     save_scene();
     assert_string_equal(RUN("tree", "scene.usda")->out, "/\n├─ A  Xform  {v=}\n└─ B\n   └─ Ball  Sphere\n");
     assert_string_equal(RUN("tree", "scene.usda", "/B")->out, "/B\n└─ Ball  Sphere\n");
+    assert_string_equal(RUN("tree", "scene.usda", "B")->out, "/B\n└─ Ball  Sphere\n");
+    assert_string_equal(RUN("tree", "scene.usda", "/B/")->out, "/B\n└─ Ball  Sphere\n");
     assert_null(strstr(RUN("tree", "scene.usda", "--depth", "1")->out, "Ball"));
 }
 
@@ -128,6 +130,7 @@ static void search_paths_and_schemes_find_assets(void **state)
     assert_complains(RUN("tree", "shot/searched.usda"), 0, "was not found");
     assert_prints(RUN("tree", "shot/searched.usda", "--strict", "--search-path", "library"), 0, "Found");
     assert_prints(RUN("tree", "shot/schemed.usda", "--strict", "--scheme", "lib=library"), 0, "Found");
+    assert_prints(RUN("tree", "shot/schemed.usda", "--strict", "--scheme", "lib://=library"), 0, "Found");
 }
 
 static void root_confines_reads_and_suggestions(void **state)
@@ -153,7 +156,8 @@ static void a_limit_refuses_by_name(void **state)
     assert_complains(RUN("tree", "scene.usda", "--limit", "prims=2"), 1,
                      "(the prims limit is 2); --limit changes it");
     assert_complains(RUN("cat", "scene.usda", "--limit", "nesting=1"), 1, "the nesting limit is 1");
-    assert_complains(RUN("info", THEATRE, "--limit", "memory=200K"), 1, "memory limit");
+    assert_complains(RUN("info", THEATRE, "--limit", "memory=200K"), 1,
+                     "theatre.usda: the work needs too much memory (the memory limit is 200 KiB)");
     assert_prints(RUN("tree", "scene.usda", "--limit", "prims=1K"), 0, "Ball");
 }
 
@@ -167,6 +171,28 @@ static void the_locale_changes_nothing(void **state)
         assert_prints(RUN_WITH(setting, SCRIM, "explain", "a.usda", "/Ï.size", "--time", "0.25"), 0,
                       "at time 0.25: 1.75");
     }
+}
+
+static void an_option_that_would_do_nothing_is_pointed_out(void **state)
+{
+    save_scene();
+    assert_complains(RUN("cat", "scene.usda", "--variant", "/A:v=two"), 2, "--variant needs --flatten");
+    assert_prints(RUN("cat", "scene.usda", "--variant", "/A:v=two", "--flatten"), 0, "Two");
+    assert_complains(RUN("tree", "scene.usda", "--depth", "0"), 2, "a whole number from 1, not \"0\"");
+    assert_complains(RUN("tree", "scene.usda", "--limit", "memory=1GB"), 2, "such as memory=1G, not");
+    assert_complains(RUN("tree", "scene.usda", "--search-path", "none"), 0, "none: no such folder");
+    assert_complains(RUN("cat", "scene.usda", "--scheme", "a=none", "--strict"), 1, "none: no such folder");
+}
+
+static void a_limit_at_its_ceiling_is_not_said_to_be_changeable(void **state)
+{
+    char text[16384] = "#usda 1.0\n", *end = text + strlen(text);
+    for (int i = 0; i < 1100; i++)
+        end = stpcpy(end, "def \"A\" {\n");
+    test_save("deep.usda", text);
+    const test_result *result = RUN("cat", "deep.usda", "--limit", "nesting=5000");
+    assert_complains(result, 1, "warning: the nesting limit goes no higher than 1024");
+    assert_contains(result->err, "(the nesting limit is 1024, and goes no higher)\n");
 }
 
 int main(void)
@@ -185,6 +211,8 @@ int main(void)
         FOLDER_TEST(root_confines_reads_and_suggestions),
         FOLDER_TEST(a_limit_refuses_by_name),
         FOLDER_TEST(the_locale_changes_nothing),
+        FOLDER_TEST(an_option_that_would_do_nothing_is_pointed_out),
+        FOLDER_TEST(a_limit_at_its_ceiling_is_not_said_to_be_changeable),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

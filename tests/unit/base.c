@@ -211,7 +211,7 @@ static void the_memory_limit_is_named_when_it_refuses(void **state)
     scrim_error error;
     assert_null(sc_alloc(context, 1 << 20));
     assert_int_equal(sc_check(context, mark, SCRIM_OK, &error), SCRIM_ERROR_LIMIT);
-    assert_contains(error.message, "the memory limit is 1048576");
+    assert_contains(error.message, "the memory limit is 1 MiB)");
     assert_int_equal(sc_check(context, sc_mark(context), SCRIM_OK, &error), SCRIM_OK);
 }
 
