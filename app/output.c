@@ -9,6 +9,9 @@
 
 #include "base/error.h"
 
+/* A signal handler has no other way to reach them. */
+static _Atomic(app_output *) unfinished; /* NOLINT(*-non-const-global-variables) */
+
 static scrim_status fail(scrim_error *error, const char *name, int cause)
 {
     return sc_fail(error, SCRIM_ERROR_IO, "%s: cannot be written: %s", name, strerror(cause));
@@ -22,6 +25,8 @@ static int create_temporary(app_output *output, const struct stat *old)
         memcpy(output->name, real, strlen(real) + 1);
     const char *slash = strrchr(output->name, '/');
     int folder = slash ? (int)(slash - output->name) + 1 : 0, descriptor = -1;
+    output->next = unfinished;
+    unfinished = output;
     for (unsigned attempt = 0; descriptor < 0 && attempt < 1000 && (!attempt || errno == EEXIST); attempt++) {
         snprintf(output->temporary, sizeof output->temporary, "%.*s.scrim-%d-%u", folder, output->name,
                  (int)getpid(), attempt);
@@ -82,7 +87,14 @@ scrim_status app_outputs_finish(app_output *outputs, size_t count, scrim_status 
         if (status != SCRIM_OK)
             unlink(output->temporary);
     }
+    unfinished = NULL;
     return status;
+}
+
+void app_outputs_abandon(void)
+{
+    for (const app_output *output = unfinished; output; output = output->next)
+        unlink(output->temporary);
 }
 
 scrim_status app_make_folder(const char *name, scrim_error *error)

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "output.h"
 
 enum {
     MOST_PRINTED = 100,      /* diagnostics */
@@ -17,21 +18,36 @@ enum {
 static _Atomic(scrim_context *) interruptible; /* NOLINT(*-non-const-global-variables) */
 static volatile sig_atomic_t received;         /* NOLINT(*-non-const-global-variables) */
 
+static void die(int signal_number)
+{
+    app_outputs_abandon(); /* NOLINT(*-signal-handler,cert-sig30-c): it only unlinks */
+    signal(signal_number, SIG_DFL);
+    raise(signal_number);
+}
+
 static void interrupt(int signal_number)
 {
+    if (received)
+        die(signal_number);
     received = signal_number;
     if (interruptible)
         scrim_context_cancel(interruptible,
                              true); /* NOLINT(*-signal-handler,cert-sig30-c): it only stores a flag */
 }
 
-/* A second signal ends the process at once. */
+/* A second interrupt ends the process at once. So do the other signals, unless they were ignored, as by
+ * nohup. */
 static void cancel_on_signals(scrim_context *context)
 {
+    static const int fatal[] = {SIGHUP, SIGQUIT, SIGPIPE};
     interruptible = context;
-    struct sigaction action = {.sa_handler = interrupt, .sa_flags = (int)SA_RESETHAND};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = interrupt}, NULL);
+    sigaction(SIGTERM, &(struct sigaction){.sa_handler = interrupt}, NULL);
+    for (size_t i = 0; i < SC_COUNT(fatal); i++) {
+        struct sigaction old;
+        if (sigaction(fatal[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+            sigaction(fatal[i], &(struct sigaction){.sa_handler = die}, NULL);
+    }
     sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = SIG_IGN}, NULL); /* the write fails instead */
 }
 
@@ -280,7 +296,7 @@ int app_main(const app_usage *usage, scrim_status (*command)(app_run *run), int 
     app_options_release(&run.options);
     if (received) {
         fflush(stderr);
-        raise(received); /* so that a shell loop stops too */
+        die(received); /* so that a shell loop stops too */
     }
     return code;
 }

@@ -1,6 +1,8 @@
 /* What the command and the examples leave behind: files that are whole or absent, and text that is safe to
  * show. */
+#include <signal.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "shell.h"
@@ -133,6 +135,35 @@ static void the_examples_write_and_read_a_scene(void **state)
     assert_complains(RUN_WITH((test_setting){0}, EXAMPLES "/list_meshes", "none.usda"), 1, "no such file");
 }
 
+static void a_signal_leaves_no_temporary_file(void **state)
+{
+    /* With nobody reading the pipe, the command waits there, having begun its other two files. */
+    assert_int_equal(mkdir("out", 0700), 0);
+    assert_int_equal(mkfifo("out/report.json", 0600), 0);
+    static const int signals[][2] = {{SIGHUP, 0}, {SIGINT, SIGTERM}};
+    for (size_t i = 0; i < SC_COUNT(signals); i++) {
+        pid_t child = fork();
+        assert_true(child >= 0);
+        if (child == 0) {
+            signal(SIGHUP, SIG_DFL);
+            execl(SCRIM, SCRIM, "extract", THEATRE, "-o", "out", NULL);
+            _exit(127);
+        }
+        int status;
+        while (test_count_entries("out") < 3) {
+            assert_int_equal(waitpid(child, &status, WNOHANG), 0);
+            usleep(1000);
+        }
+        const int sent[] = {SIGSTOP, signals[i][0], signals[i][1],
+                            SIGCONT}; /* so that both arrive together */
+        for (size_t k = 0; k < SC_COUNT(sent); k++)
+            kill(child, sent[k]);
+        assert_int_equal(waitpid(child, &status, 0), child);
+        assert_true(WIFSIGNALED(status));
+        assert_int_equal(test_count_entries("out"), 1);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -144,6 +175,7 @@ int main(void)
         FOLDER_TEST(a_full_standard_output_is_a_failure),
         FOLDER_TEST(control_characters_never_reach_the_terminal),
         FOLDER_TEST(the_examples_write_and_read_a_scene),
+        FOLDER_TEST(a_signal_leaves_no_temporary_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
