@@ -164,6 +164,19 @@ static void a_signal_leaves_no_temporary_file(void **state)
     }
 }
 
+static void cat_warns_when_relative_paths_would_break(void **state)
+{
+    test_save("d/part.usda", "#usda 1.0\n");
+    test_save("d/a.usda", "#usda 1.0\n(subLayers = [@./part.usda@])\n");
+    assert_complains(RUN("cat", "d/a.usda", "-o", "b.usda"), 0,
+                     "b.usda: relative asset paths such as @./part.usda@");
+    assert_contains(test_contents("b.usda", NULL), "@./part.usda@");
+    assert_string_equal(RUN("cat", "d/a.usda", "-o", "d/../d/b.usda")->err, "");
+    assert_string_equal(RUN("cat", "d/part.usda", "-o", "b.usda")->err, "");
+    assert_string_equal(RUN("cat", "d/a.usda", "-o", "a.usdz")->err, "");
+    assert_complains(RUN("cat", "a.usdz", "-o", "b.usda"), 0, "use --flatten");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -176,6 +189,7 @@ int main(void)
         FOLDER_TEST(control_characters_never_reach_the_terminal),
         FOLDER_TEST(the_examples_write_and_read_a_scene),
         FOLDER_TEST(a_signal_leaves_no_temporary_file),
+        FOLDER_TEST(cat_warns_when_relative_paths_would_break),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
