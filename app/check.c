@@ -77,12 +77,31 @@ static void add_text(app_run *run, const sc_findings *findings)
     sc_text_add_char(out, '\n');
 }
 
+static bool discard(void *user, const void *data, size_t size)
+{
+    (void)user, (void)data, (void)size;
+    return true;
+}
+
+/* Some limits show only once instances are expanded and buffers are packed. */
+static scrim_status try_extraction(app_run *run)
+{
+    scrim_extract_options options = run->options.extract;
+    options.data_writer = (scrim_writer){discard, NULL};
+    scrim_extraction *extraction;
+    scrim_status status = scrim_extract(run->stage, &options, &extraction, &run->error);
+    scrim_extraction_release(extraction);
+    return status;
+}
+
 static scrim_status find_faults(app_run *run, sc_findings *findings)
 {
     scrim_status status = app_open_stage(run);
-    if (status == SCRIM_OK)
-        return sc_stage_find_faults(run->stage, run->options.extract.time, findings, &run->error);
-    if (status == SCRIM_ERROR_ARGUMENT)
+    if (status == SCRIM_OK) {
+        SC_TRY(sc_stage_find_faults(run->stage, run->options.extract.time, findings, &run->error));
+        status = try_extraction(run);
+    }
+    if (status == SCRIM_OK || status == SCRIM_ERROR_ARGUMENT)
         return status;
     SC_TRY(sc_check(run->context, 0, SCRIM_OK, &run->error));
     sc_findings_add_failure(findings, run->options.file, &run->error);

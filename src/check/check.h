@@ -26,7 +26,7 @@ typedef struct sc_findings {
 SCRIM_NODISCARD scrim_status sc_stage_find_faults(const sc_stage *stage, const double *time,
                                                   sc_findings *findings, scrim_error *error);
 
-/* The finding for a stage that could not be opened at all. */
+/* The finding for a stage that could not be opened, or extracted, at all. */
 void sc_findings_add_failure(sc_findings *findings, const char *file, const scrim_error *failure);
 
 void sc_findings_release(sc_findings *findings);

@@ -87,6 +87,16 @@ static void files_inside_a_package_are_checked(void **state)
     assert_prints(RUN("check", "a.usdz"), 1, "[bad-image]");
 }
 
+static void a_stage_too_large_to_extract_is_a_finding(void **state)
+{
+    test_save("a.usda",
+              "#usda 1.0\ndef PointInstancer \"I\" {\nrel prototypes = <P>\nint[] protoIndices = [0, 0]\n"
+              "point3f[] positions = [(0, 0, 0), (1, 0, 0)]\ndef Cube \"P\" {}\n}\n");
+    assert_prints(RUN("check", "a.usda", "--limit", "instances=2"), 0, "0 errors");
+    assert_prints(RUN("check", "a.usda", "--limit", "instances=1"), 1,
+                  "(the instances limit is 1) [past-limit]");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -96,6 +106,7 @@ int main(void)
         FOLDER_TEST(a_file_that_does_not_open_is_a_finding),
         FOLDER_TEST(stage_options_choose_what_is_checked),
         FOLDER_TEST(files_inside_a_package_are_checked),
+        FOLDER_TEST(a_stage_too_large_to_extract_is_a_finding),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
