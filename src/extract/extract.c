@@ -79,6 +79,7 @@ scrim_status sc_extract(const sc_stage *stage, const scrim_extract_options *opti
         .reader = {stage, options->time ? *options->time : start_time(stage), &x.scratch, notes->diagnostics},
         .scratch = SC_ARENA(stage->context),
         .arena = SC_ARENA(stage->context),
+        .collections = SC_COLLECTIONS(stage->context),
     };
     scrim_status status = run_steps(&x);
     release(&x);

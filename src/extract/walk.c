@@ -98,7 +98,7 @@ static heritage heritage_above(walker *w, sc_path path)
 static void add_region(walker *w, sc_prim_at at, const sc_facts *facts, const sc_binding_scope *bindings)
 {
     sc_extractor *x = w->x;
-    sc_path material = sc_bound_material(x->context, &x->collections, bindings, at.path);
+    sc_path material = sc_bound_material(&x->reader, &x->collections, bindings, at.path);
     if (material != w->last_material) {
         w->last_material = material;
         w->last_look = sc_look_of(x, material);

@@ -112,7 +112,7 @@ const sc_binding_scope *sc_binding_scope_enter(const sc_reader *reader, sc_colle
 }
 
 typedef struct query {
-    const scrim_context *context;
+    const sc_reader *reader;
     const sc_collections *collections;
     sc_path prim;
     bool preview;
@@ -122,7 +122,7 @@ typedef struct query {
 static bool applies(const query *q, const binding *b)
 {
     return b->preview == q->preview && (b->strong || !q->bound_below) &&
-           (!b->collection || sc_collection_includes(q->context, q->collections, b->collection, q->prim));
+           (!b->collection || sc_collection_includes(q->reader, q->collections, b->collection, q->prim));
 }
 
 /* The first collection binding that applies, from `first` on; the scope's count if none does. */
@@ -134,7 +134,7 @@ static uint32_t first_collection(const query *q, const sc_binding_scope *scope, 
         return first;
     }
     uint32_t best = scope->count;
-    for (sc_path path = q->prim; path; path = sc_path_parent(q->context, path))
+    for (sc_path path = q->prim; path; path = sc_path_parent(q->reader->stage->context, path))
         for (const sc_link *link = sc_collections_filed(q->collections, scope->prim, path);
              link && link->number < best; link = sc_collections_link(q->collections, link->next))
             if (applies(q, &scope->items[link->number]))
@@ -160,10 +160,10 @@ static sc_path bound_for_purpose(query q, const sc_binding_scope *scope)
     return material;
 }
 
-sc_path sc_bound_material(const scrim_context *context, const sc_collections *collections,
+sc_path sc_bound_material(const sc_reader *reader, const sc_collections *collections,
                           const sc_binding_scope *scope, sc_path prim)
 {
-    sc_path material = bound_for_purpose((query){context, collections, prim, .preview = true}, scope);
+    sc_path material = bound_for_purpose((query){reader, collections, prim, .preview = true}, scope);
     return material ? material
-                    : bound_for_purpose((query){context, collections, prim, .preview = false}, scope);
+                    : bound_for_purpose((query){reader, collections, prim, .preview = false}, scope);
 }

@@ -29,7 +29,7 @@ const sc_binding_scope *sc_binding_scope_enter(const sc_reader *reader, sc_colle
                                                sc_binding_rels rels, sc_arena *arena);
 
 /* The target of the winning binding, which need not be a material; 0 if there is none. */
-sc_path sc_bound_material(const scrim_context *context, const sc_collections *collections,
+sc_path sc_bound_material(const sc_reader *reader, const sc_collections *collections,
                           const sc_binding_scope *scope, sc_path prim);
 
 #endif

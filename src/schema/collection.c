@@ -71,6 +71,31 @@ static sc_token property(scrim_context *context, sc_path collection, sc_str suff
     return sc_token_join(context, sc_token_str(context, sc_path_name(context, collection)), suffix);
 }
 
+/* Lists paths that all of a term's members lie under. */
+static void list_roots(const loading *l, const sc_term *term)
+{
+    if (term->kind == SC_TERM_ALL)
+        list_roots(l, term->parts);
+    else if (term->kind == SC_TERM_ANY)
+        for (const sc_term *part = term->parts; part; part = part->next)
+            list_roots(l, part);
+    else if (term->kind == SC_TERM_NOT || term->prefix)
+        prepend(l->reader->stage->context, l->collections, sc_map_key(l->collection, 0),
+                term->prefix ? term->prefix : SC_PATH_ROOT);
+}
+
+/* As in OpenUSD, an expression counts only in a collection without rules, and not in one that is included. */
+static void add_expression(const loading *l)
+{
+    sc_term *term = sc_membership_read(l->reader, l->collection, &l->collections->terms);
+    sc_map_value *slot =
+        term ? sc_map_insert(l->reader->stage->context, &l->collections->expressions, l->collection) : NULL;
+    if (slot) {
+        slot->pointer = term;
+        list_roots(l, term);
+    }
+}
+
 static bool add_rules(const loading *l, sc_path path, unsigned depth)
 {
     const sc_reader *reader = l->reader;
@@ -88,11 +113,8 @@ static bool add_rules(const loading *l, sc_path path, unsigned depth)
     sc_list excludes = sc_property_targets(reader, owner, property(context, path, SC_STR(":excludes")));
     if (sc_read_number(reader, owner.prim, property(context, path, SC_STR(":includeRoot")), 0) != 0)
         set_rule(l, SC_PATH_ROOT, reach);
-    else if (!includes.count &&
-             sc_has_authored_value(reader, owner.prim,
-                                   property(context, path, SC_STR(":membershipExpression"))))
-        sc_warn(reader->diagnostics, "unsupported-collection", sc_place_at(path),
-                "membership expressions are not evaluated, so the collection is empty");
+    else if (!depth && !includes.count && !excludes.count)
+        add_expression(l);
     for (uint32_t i = 0; i < includes.count; i++) {
         sc_path member = (sc_path)includes.items[i].key;
         if (!add_rules(l, member, depth + 1))
@@ -114,10 +136,13 @@ bool sc_collection_load(sc_collections *collections, const sc_reader *reader, sc
     return exists;
 }
 
-bool sc_collection_includes(const scrim_context *context, const sc_collections *collections,
-                            sc_path collection, sc_path prim)
+bool sc_collection_includes(const sc_reader *reader, const sc_collections *collections, sc_path collection,
+                            sc_path prim)
 {
-    for (sc_path path = prim; path; path = sc_path_parent(context, path)) {
+    const sc_map_value *expression = sc_map_find(&collections->expressions, collection);
+    if (expression)
+        return sc_membership_holds(reader, expression->pointer, prim);
+    for (sc_path path = prim; path; path = sc_path_parent(reader->stage->context, path)) {
         const sc_map_value *found = sc_map_find(&collections->rules, sc_map_key(collection, path));
         if (found && (found->number != ITSELF || path == prim))
             return found->number != EXCLUDED;
@@ -147,4 +172,6 @@ void sc_collections_release(scrim_context *context, sc_collections *collections)
     sc_map_release(context, &collections->applied);
     sc_map_release(context, &collections->lists);
     SC_VEC_FREE(context, &collections->links);
+    sc_map_release(context, &collections->expressions);
+    sc_arena_release(&collections->terms);
 }

@@ -3,26 +3,31 @@
 #ifndef SC_COLLECTION_H
 #define SC_COLLECTION_H
 
-#include "schema/read.h"
+#include "schema/membership.h"
 
 /* A link in a list of numbers. Links are named by their index plus one, so that 0 ends a list. */
 typedef struct sc_link {
     uint32_t number, next;
 } sc_link;
 
-/* The collections that have been read. Start it zeroed. */
+/* The collections that have been read. Start with SC_COLLECTIONS(). */
 typedef struct sc_collections {
     sc_map rules;   /* by (collection, member); (collection, 0) says whether it exists */
     sc_map applied; /* by (prim, API schema); (prim, 0) says that its schemas are here */
-    sc_map lists;   /* by (collection, 0), the paths that it includes; by (group, path), see below */
+    sc_map
+        lists; /* by (collection, 0), the paths that all its members lie under; by (group, path), see below */
     SC_VEC(sc_link) links;
+    sc_map expressions; /* by collection, for those that have one in place of rules */
+    sc_arena terms;
 } sc_collections;
+
+#define SC_COLLECTIONS(context) ((sc_collections){.terms = SC_ARENA(context)})
 
 /* Reads the collection unless that is done. False if the path names none. */
 bool sc_collection_load(sc_collections *collections, const sc_reader *reader, sc_path collection);
 
-bool sc_collection_includes(const scrim_context *context, const sc_collections *collections,
-                            sc_path collection, sc_path prim);
+bool sc_collection_includes(const sc_reader *reader, const sc_collections *collections, sc_path collection,
+                            sc_path prim);
 
 /* An index, for finding which of a group of collections may hold a prim without asking each. Filing puts
  * `number` first in the list of each path that the collection includes by name. A group is named by a prim.
