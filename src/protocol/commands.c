@@ -5,9 +5,10 @@
 
 enum { TESSELLATION = 32 };
 
-/* How materials use a base colour texture. Babylon.js marks one that also gives the opacity as having alpha,
- * which cuts holes in every other material that has it. So one used both ways gets a twin for that use. */
-enum { BASE_ALONE = 1, BASE_AND_OPACITY = 2, NEEDS_TWIN = BASE_ALONE | BASE_AND_OPACITY };
+/* What a material needs of its base colour texture's alpha, which Babylon.js reads unasked in two ways. A
+ * texture that gives one material its opacity is marked, and then cuts holes in every other that has it. And
+ * a cutoff always tests the base colour's alpha. So a texture gets a record for each need. */
+typedef enum alpha_need { ALPHA_IGNORED, ALPHA_AS_OPACITY, ALPHA_OF_ONE, ALPHA_NEEDS } alpha_need;
 
 /* What has been written for one model. */
 typedef struct model_state {
@@ -25,7 +26,7 @@ typedef struct writing {
     sc_map names;        /* from a token to its offset plus one */
     uint32_t *matrix_at; /* of each transform; SC_NONE until it is written */
     model_state *models;
-    uint8_t *base_uses; /* of each texture */
+    uint8_t *alpha_needs; /* of each texture, as bits */
 } writing;
 
 /* A Mesh or Analytic record. */
@@ -60,9 +61,37 @@ static sc_span put_name(writing *w, sc_token name)
     return (sc_span){(uint32_t)(known->number - 1), (uint32_t)text.size};
 }
 
-static uint32_t twin_id(const writing *w, uint32_t texture)
+static alpha_need alpha_need_of(const sc_scene *scene, const sc_material *material)
 {
-    return (uint32_t)w->scene->textures.count + texture;
+    const sc_material_input *base = &material->inputs[SC_SLOT_BASE],
+                            *opacity = &material->inputs[SC_SLOT_OPACITY];
+    if (base->texture == opacity->texture)
+        return ALPHA_AS_OPACITY;
+    const sc_texture *texture = &scene->textures.data[base->texture];
+    bool solid =
+        !scene->images.data[texture->image].info.has_alpha && texture->scale[3] + texture->bias[3] == 1;
+    /* Any other channel is baked into a texture that replaces the alpha instead of multiplying it. */
+    bool multiplied = opacity->texture == SC_NONE || opacity->channel == SC_CHANNEL_A;
+    return material->cutoff > 0 && multiplied && !solid ? ALPHA_OF_ONE : ALPHA_IGNORED;
+}
+
+/* The texture's own record serves for its opacity too, if no material ignores that. */
+static uint32_t texture_id(const writing *w, uint32_t texture, alpha_need need)
+{
+    bool own = need == ALPHA_AS_OPACITY && !(w->alpha_needs[texture] & 1 << ALPHA_IGNORED);
+    return own ? texture : (uint32_t)w->scene->textures.count * need + texture;
+}
+
+static uint32_t put_value_transform(writing *w, const sc_texture *texture, alpha_need need)
+{
+    float values[2][4];
+    memcpy(values[0], texture->scale, sizeof values[0]);
+    memcpy(values[1], texture->bias, sizeof values[1]);
+    if (need == ALPHA_OF_ONE) {
+        values[0][3] = 0;
+        values[1][3] = 1;
+    }
+    return sc_packer_put(w->packer, values, sizeof values);
 }
 
 static void write_texture(writing *w, uint32_t id, sc_diagnostics *diagnostics)
@@ -75,19 +104,18 @@ static void write_texture(writing *w, uint32_t id, sc_diagnostics *diagnostics)
         [SC_IMAGE_PNG] = 1, [SC_IMAGE_JPEG] = 2, [SC_IMAGE_BMP] = 3, [SC_IMAGE_WEBP] = 4};
     const sc_texture *texture = &w->scene->textures.data[id];
     const sc_image *image = &w->scene->images.data[texture->image];
-    sc_texture_record record = {.id = id,
-                                .format = formats[image->info.format],
+    sc_texture_record record = {.format = formats[image->info.format],
                                 .image = w->packer->images.data[texture->image],
                                 .wrap = {wraps[texture->wrap[0]], wraps[texture->wrap[1]]},
                                 .color_space = texture->srgb ? SC_RECORD_SRGB : SC_RECORD_RAW};
     record.name = put_name(w, image->name);
     record.uv_transform_at = sc_packer_put(w->packer, &texture->uv, sizeof texture->uv);
-    record.value_transform_at = sc_packer_put(w->packer, texture->scale, sizeof texture->scale);
-    sc_packer_put(w->packer, texture->bias, sizeof texture->bias);
-    ADD_RECORD(w, SC_OP_TEXTURE, record);
-    if (w->base_uses[id] == NEEDS_TWIN) {
-        record.id = twin_id(w, id);
-        ADD_RECORD(w, SC_OP_TEXTURE, record);
+    for (alpha_need need = 0; need < ALPHA_NEEDS; need++) {
+        record.id = texture_id(w, id, need);
+        if (need == ALPHA_IGNORED || (w->alpha_needs[id] & 1 << need && record.id != id)) {
+            record.value_transform_at = put_value_transform(w, texture, need);
+            ADD_RECORD(w, SC_OP_TEXTURE, record);
+        }
     }
     if (texture->wrap[0] == SC_WRAP_BLACK || texture->wrap[1] == SC_WRAP_BLACK)
         sc_warn(diagnostics, "approximate-texture", (sc_place){0},
@@ -127,9 +155,12 @@ static void write_material(writing *w, uint32_t id)
         record.textures[slot] = input->texture;
         record.channels[slot] = input->texture == SC_NONE ? SC_NONE : input->channel;
     }
-    uint32_t color = record.textures[SC_SLOT_BASE];
-    if (color != SC_NONE && color == record.textures[SC_SLOT_OPACITY] && w->base_uses[color] == NEEDS_TWIN)
-        record.textures[SC_SLOT_BASE] = record.textures[SC_SLOT_OPACITY] = twin_id(w, color);
+    if (record.textures[SC_SLOT_BASE] != SC_NONE) {
+        alpha_need need = alpha_need_of(w->scene, material);
+        record.textures[SC_SLOT_BASE] = texture_id(w, record.textures[SC_SLOT_BASE], need);
+        if (need == ALPHA_AS_OPACITY)
+            record.textures[SC_SLOT_OPACITY] = record.textures[SC_SLOT_BASE];
+    }
     ADD_RECORD(w, SC_OP_MATERIAL, record);
 }
 
@@ -303,14 +334,14 @@ static void write_records(writing *w, sc_diagnostics *diagnostics)
     write_instances(w);
 }
 
-static void find_base_uses(writing *w)
+static void find_alpha_needs(writing *w)
 {
-    memset(w->base_uses, 0, w->scene->textures.count);
+    memset(w->alpha_needs, 0, w->scene->textures.count);
     for (size_t i = 0; i < w->scene->materials.count; i++) {
-        const sc_material_input *inputs = w->scene->materials.data[i].inputs;
-        uint32_t color = inputs[SC_SLOT_BASE].texture;
-        if (color != SC_NONE)
-            w->base_uses[color] |= color == inputs[SC_SLOT_OPACITY].texture ? BASE_AND_OPACITY : BASE_ALONE;
+        const sc_material *material = &w->scene->materials.data[i];
+        uint32_t base = material->inputs[SC_SLOT_BASE].texture;
+        if (base != SC_NONE)
+            w->alpha_needs[base] |= (uint8_t)(1 << alpha_need_of(w->scene, material));
     }
 }
 
@@ -319,10 +350,10 @@ static bool prepare(writing *w)
     const sc_scene *scene = w->scene;
     w->matrix_at = SC_ARRAY(&w->arena, uint32_t, scene->transforms.count);
     w->models = SC_ARRAY(&w->arena, model_state, scene->models.count);
-    w->base_uses = SC_ARRAY(&w->arena, uint8_t, scene->textures.count);
-    if (!w->matrix_at || !w->models || !w->base_uses)
+    w->alpha_needs = SC_ARRAY(&w->arena, uint8_t, scene->textures.count);
+    if (!w->matrix_at || !w->models || !w->alpha_needs)
         return false;
-    find_base_uses(w);
+    find_alpha_needs(w);
     memset(w->matrix_at, 0xFF, scene->transforms.count * sizeof *w->matrix_at);
     memset(w->models, 0xFF, scene->models.count * sizeof *w->models);
     for (size_t i = scene->placements.count; i-- > 0;)

@@ -85,6 +85,12 @@ describe("stock clients", () => {
         assert.deepEqual(gallery.hues([-3.5, 3.5]), ["r"]);
       });
 
+      test("a threshold tests the opacity alone, not the colour image's alpha", async () => {
+        const { quarters } = await draw({ root: "thresholds.usda", sidecars: ["gallery.usda", "tiles.png"] });
+        assert.deepEqual(quarters(-2, 0), ["r", "g", "b", "rg"]);
+        assert.deepEqual(quarters(2, 0), ["r", "", "b", "rg"]);
+      });
+
       test("a normal map's +X leans right and its +Y leans up", () => {
         // The light is at the upper left. The map leans right where it is red and up where it is green.
         const light = (x: number, y: number) => gallery.picture.rgb(...pixel(x, y))[1] ?? NaN;

@@ -298,6 +298,21 @@ static void another_kind_of_surface_gives_way_to_display_color(void **state)
     assert_int_equal(test_warning_count(s), 0);
 }
 
+static void a_cutoff_does_not_test_an_alpha_that_is_not_the_opacity(void **state)
+{
+#define CUT(file, inputs)                                                                                \
+    PANEL MATERIAL("M",                                                                                  \
+                   "float inputs:opacityThreshold = 0.5\n" FROM("diffuseColor", "T.outputs:rgb") inputs, \
+                   TEXTURE("T", file, "") TEXTURE("U", "grey.png", ""))
+    assert_near(value_transform(test_scene_load(*state, CUT("rgba.png", "")), TEST_BASE), 1, 1, 1, 0, 0, 0, 0,
+                1);
+    /* These need no baking. */
+    static const char *const plain[] = {CUT("rgb.png", ""), CUT("rgba.png", FROM("opacity", "T.outputs:a")),
+                                        CUT("rgba.png", FROM("opacity", "U.outputs:r"))};
+    for (size_t i = 0; i < SC_COUNT(plain); i++)
+        assert_near(value_transform(test_scene_load(*state, plain[i]), TEST_BASE), 1, 1, 1, 1, 0, 0, 0, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -320,6 +335,7 @@ int main(void)
         SCENE_TEST(primvar_readers_feed_any_slot),
         SCENE_TEST(a_textured_shape_becomes_a_mesh),
         SCENE_TEST(another_kind_of_surface_gives_way_to_display_color),
+        SCENE_TEST(a_cutoff_does_not_test_an_alpha_that_is_not_the_opacity),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
