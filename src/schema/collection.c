@@ -34,36 +34,16 @@ static rule set_rule(const loading *l, sc_path member, rule value)
     return before;
 }
 
-/* The "name" of </Prim.collection:name>; empty for any other path. */
-static sc_str instance_name(const scrim_context *context, sc_path path)
+/* Each applied CollectionAPI, also one that a light has built in, defines a property of the collection's
+ * name. */
+static sc_prim_at find_owner(const sc_stage *stage, sc_path path)
 {
-    sc_str name = sc_token_str(context, sc_path_name(context, path)), prefix = SC_STR("collection:");
-    bool is_collection = sc_path_is(context, path, SC_PATH_PROPERTY) && sc_str_starts(name, prefix);
-    return sc_str_slice(name, is_collection ? prefix.size : name.size, name.size);
-}
-
-/* A prim may have thousands of collections, so its list of schemas is composed once. */
-static bool is_applied(const loading *l, sc_prim_at owner, sc_token schema)
-{
-    scrim_context *context = l->reader->stage->context;
-    sc_map *applied = &l->collections->applied;
-    sc_map_value *listed = sc_map_insert(context, applied, sc_map_key(owner.path, 0));
-    if (listed && !listed->number++) {
-        sc_list schemas = sc_prim_list(l->reader, owner.prim, SC_T_apiSchemas);
-        for (uint32_t i = 0; i < schemas.count; i++)
-            (void)sc_map_insert(context, applied, sc_map_key(owner.path, (sc_token)schemas.items[i].key));
-    }
-    return sc_map_find(applied, sc_map_key(owner.path, schema)) != NULL;
-}
-
-static sc_prim_at find_owner(const loading *l, sc_path path)
-{
-    scrim_context *context = l->reader->stage->context;
-    sc_str name = instance_name(context, path);
-    sc_prim_at owner =
-        name.size ? sc_stage_find(l->reader->stage, sc_path_parent(context, path)) : (sc_prim_at){0};
-    bool exists = owner.prim && is_applied(l, owner, sc_token_join(context, SC_STR("CollectionAPI:"), name));
-    return exists ? owner : (sc_prim_at){0};
+    sc_token name = sc_path_name(stage->context, path);
+    if (!sc_path_is(stage->context, path, SC_PATH_PROPERTY) ||
+        !sc_str_starts(sc_token_str(stage->context, name), SC_STR("collection:")))
+        return (sc_prim_at){0};
+    sc_prim_at owner = sc_stage_find(stage, sc_path_parent(stage->context, path));
+    return owner.prim && sc_definition_property(owner.prim->definition, name) ? owner : (sc_prim_at){0};
 }
 
 static sc_token property(scrim_context *context, sc_path collection, sc_str suffix)
@@ -100,7 +80,7 @@ static bool add_rules(const loading *l, sc_path path, unsigned depth)
 {
     const sc_reader *reader = l->reader;
     scrim_context *context = reader->stage->context;
-    sc_prim_at owner = find_owner(l, path);
+    sc_prim_at owner = find_owner(reader->stage, path);
     if (!owner.prim)
         return false;
     /* No prim has a collection's path, so a rule for it can mark it as seen, which ends cycles. */
@@ -169,7 +149,6 @@ void sc_collection_file(scrim_context *context, sc_collections *collections, sc_
 void sc_collections_release(scrim_context *context, sc_collections *collections)
 {
     sc_map_release(context, &collections->rules);
-    sc_map_release(context, &collections->applied);
     sc_map_release(context, &collections->lists);
     SC_VEC_FREE(context, &collections->links);
     sc_map_release(context, &collections->expressions);

@@ -12,10 +12,8 @@ typedef struct sc_link {
 
 /* The collections that have been read. Start with SC_COLLECTIONS(). */
 typedef struct sc_collections {
-    sc_map rules;   /* by (collection, member); (collection, 0) says whether it exists */
-    sc_map applied; /* by (prim, API schema); (prim, 0) says that its schemas are here */
-    sc_map
-        lists; /* by (collection, 0), the paths that all its members lie under; by (group, path), see below */
+    sc_map rules; /* by (collection, member); (collection, 0) says whether it exists */
+    sc_map lists; /* by (collection, 0), paths that its members lie under; by (group, path), see below */
     SC_VEC(sc_link) links;
     sc_map expressions; /* by collection, for those that have one in place of rules */
     sc_arena terms;

@@ -143,6 +143,13 @@ static void collections_reach_into_one_instance_of_several(void **state)
     assert_near(test_base_color(s, &s->triangles[1]), 0, 1, 0);
 }
 
+static void a_light_s_built_in_collection_can_be_bound(void **state)
+{
+    static const char usda[] =
+        PAINTS "def SphereLight \"A\" {}\n" TRIANGLE("T", BIND_COLLECTION("x", "lightLink", "G"));
+    assert_bound(test_scene_load(*state, usda), "T", "G");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -158,6 +165,7 @@ int main(void)
         SCENE_TEST(many_collections_on_one_prim_resolve_as_a_few_do),
         SCENE_TEST(a_collection_must_be_applied),
         SCENE_TEST(collections_reach_into_one_instance_of_several),
+        SCENE_TEST(a_light_s_built_in_collection_can_be_bound),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
