@@ -30,8 +30,8 @@ static void read_transform(sc_extractor *x, sc_prim_at at, sc_facts *facts)
 static bool is_material_subset(const sc_reader *reader, const sc_prim *prim)
 {
     return prim->type == SC_T_GeomSubset &&
-           sc_read_token(reader, prim, SC_T_familyName) == SC_T_materialBind &&
-           sc_read_token(reader, prim, SC_T_elementType) == SC_T_face;
+           sc_read_uniform_token(reader, prim, SC_T_familyName) == SC_T_materialBind &&
+           sc_read_uniform_token(reader, prim, SC_T_elementType) == SC_T_face;
 }
 
 static sc_facts *read_facts(sc_extractor *x, sc_prim_at at)

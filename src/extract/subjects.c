@@ -51,7 +51,7 @@ static recipe_key key_of(const sc_reader *reader, const sc_subject *subject, con
 static sc_primvar choose_normals(const sc_reader *reader, const sc_subject *subject, sc_recipe *recipe)
 {
     const sc_prim *prim = subject->at.prim;
-    sc_token scheme = sc_read_token(reader, prim, SC_T_subdivisionScheme);
+    sc_token scheme = sc_read_uniform_token(reader, prim, SC_T_subdivisionScheme);
     if (scheme == SC_T_none || scheme == SC_T_bilinear)
         recipe->options |= SC_MESH_FLAT_NORMALS;
     else if (sc_has_authored_value(reader, prim, SC_T_subdivisionScheme))
@@ -92,7 +92,7 @@ static void plan_subject(sc_extractor *x, uint32_t index)
             return;
     } else {
         normals = choose_normals(&x->reader, subject, &recipe);
-        recipe.left_handed = sc_read_token(&x->reader, prim, SC_T_orientation) == SC_T_leftHanded;
+        recipe.left_handed = sc_read_uniform_token(&x->reader, prim, SC_T_orientation) == SC_T_leftHanded;
     }
     for (uint32_t i = 0; i < subject->region_count; i++) {
         uint32_t material = sc_material_of(x, subject, subject->regions[i].look, &feeds[i]);
@@ -138,7 +138,8 @@ static uint32_t model_of(sc_extractor *x, const sc_subject *subject)
     uint32_t *key = SC_ARRAY(&x->scratch, uint32_t, MATERIALS + count);
     if (!key)
         return SC_NONE;
-    model.double_sided = sc_read_number(&x->reader, subject->at.prim, SC_T_doubleSided, 0) != 0;
+    sc_reader timeless = sc_timeless(&x->reader);
+    model.double_sided = sc_read_number(&timeless, subject->at.prim, SC_T_doubleSided, 0) != 0;
     key[GEOMETRY] = model.geometry;
     key[SHAPE] = analytic ? shape_number(x, subject->shape) : 0;
     key[DOUBLE_SIDED] = model.double_sided;

@@ -2,7 +2,7 @@
 
 static uint8_t read_purpose(const sc_reader *reader, sc_prim_at at)
 {
-    sc_token name = sc_read_token(reader, at.prim, SC_T_purpose);
+    sc_token name = sc_read_uniform_token(reader, at.prim, SC_T_purpose);
     switch (name) {
     case SC_T_EMPTY:
     case SC_T_default:

@@ -53,6 +53,12 @@ sc_token sc_read_token(const sc_reader *reader, const sc_prim *prim, sc_token na
     return sc_value_token(reader->stage->context, &value);
 }
 
+sc_token sc_read_uniform_token(const sc_reader *reader, const sc_prim *prim, sc_token name)
+{
+    sc_reader timeless = sc_timeless(reader);
+    return sc_read_token(&timeless, prim, name);
+}
+
 double sc_read_number(const sc_reader *reader, const sc_prim *prim, sc_token name, double otherwise)
 {
     sc_value value = sc_read_value(reader, prim, name);

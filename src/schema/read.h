@@ -29,6 +29,14 @@ sc_value sc_read_value(const sc_reader *reader, const sc_prim *prim, sc_token na
 sc_token sc_read_token(const sc_reader *reader, const sc_prim *prim, sc_token name);
 double sc_read_number(const sc_reader *reader, const sc_prim *prim, sc_token name, double otherwise);
 
+/* For attributes that are uniform, which OpenUSD reads at the default time even if a file gives samples. */
+static inline sc_reader sc_timeless(const sc_reader *reader)
+{
+    return (sc_reader){reader->stage, SC_TIME_DEFAULT, reader->arena, reader->diagnostics};
+}
+
+sc_token sc_read_uniform_token(const sc_reader *reader, const sc_prim *prim, sc_token name);
+
 /* A list of large arrays that may lie in mapped files. NULL is the empty one. */
 typedef struct sc_loans sc_loans;
 

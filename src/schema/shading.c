@@ -127,10 +127,10 @@ bool sc_has_connections(const sc_prim *prim)
 
 sc_token sc_shader_id(const sc_reader *reader, const sc_prim *shader)
 {
-    sc_token implementation = sc_read_token(reader, shader, SC_T_info_implementationSource);
+    sc_token implementation = sc_read_uniform_token(reader, shader, SC_T_info_implementationSource);
     if (implementation == SC_T_sourceAsset || implementation == SC_T_sourceCode)
         return 0;
-    return sc_read_token(reader, shader, SC_T_info_id);
+    return sc_read_uniform_token(reader, shader, SC_T_info_id);
 }
 
 const char *sc_shader_label(const sc_reader *reader, const sc_prim *shader)

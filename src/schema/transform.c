@@ -131,7 +131,8 @@ sc_transform sc_transform_read(const sc_reader *reader, sc_prim_at at)
 {
     const scrim_context *context = reader->stage->context;
     sc_transform result = {sc_matrix_identity(), false};
-    sc_value order = sc_read_value(reader, at.prim, SC_T_xformOpOrder);
+    sc_reader timeless = sc_timeless(reader);
+    sc_value order = sc_read_value(&timeless, at.prim, SC_T_xformOpOrder);
     const sc_token *entries = sc_value_data(&order);
     bool first = true;
     /* The last op is the first to apply to a point. */

@@ -165,6 +165,18 @@ static void each_undrawn_type_is_named_once(void **state)
     assert_int_equal(s->triangle_count, 1);
 }
 
+static void samples_of_uniform_attributes_are_ignored(void **state)
+{
+    test_scene *s = test_scene_load(
+        *state, TRIANGLE("M", "token purpose.timeSamples = {0: \"guide\"}\n"
+                              "token orientation.timeSamples = {0: \"leftHanded\"}\n"
+                              "bool doubleSided.timeSamples = {0: 1}\n"
+                              "double3 xformOp:translate = (0, 0, 4)\n"
+                              "token[] xformOpOrder.timeSamples = {0: [\"xformOp:translate\"]}"));
+    assert_int_equal(TEST_RECORD(s, sc_mesh_record, SC_OP_MESH, 0)->flags, 0);
+    assert_non_null(test_corner_at(s, 0, 0, 0));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -181,6 +193,7 @@ int main(void)
         SCENE_TEST(an_unknown_purpose_does_not_draw),
         SCENE_TEST(bounds_hold_all_that_is_drawn),
         SCENE_TEST(each_undrawn_type_is_named_once),
+        SCENE_TEST(samples_of_uniform_attributes_are_ignored),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
