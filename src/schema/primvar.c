@@ -38,7 +38,8 @@ sc_primvar sc_primvar_find(const sc_reader *reader, const sc_prim *prim, const s
 sc_primvar sc_primvar_normals(const sc_reader *reader, const sc_prim *prim, const sc_primvar_scope *scope)
 {
     sc_primvar found = sc_primvar_find(reader, prim, scope, SC_T_primvars_normals);
-    return found.prim ? found : own_primvar(reader, prim, SC_T_normals);
+    sc_primvar plain = own_primvar(reader, prim, SC_T_normals);
+    return found.prim && (!plain.prim || sc_read_value(reader, found.prim, found.name).count) ? found : plain;
 }
 
 static bool holds_uvs(scrim_context *context, const sc_prim *prim, sc_token name)

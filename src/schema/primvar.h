@@ -21,7 +21,7 @@ typedef struct sc_primvar {
 sc_primvar sc_primvar_find(const sc_reader *reader, const sc_prim *prim, const sc_primvar_scope *scope,
                            sc_token name);
 
-/* A mesh's `primvars:normals`, or else its `normals`. */
+/* A mesh's `primvars:normals`, or its `normals` if that is absent or empty. */
 sc_primvar sc_primvar_normals(const sc_reader *reader, const sc_prim *prim, const sc_primvar_scope *scope);
 
 /* The likeliest texture coordinates, for when no material names any. */

@@ -226,6 +226,14 @@ static void a_shape_without_size_is_left_out(void **state)
     }
 }
 
+static void an_empty_normals_primvar_gives_way_to_the_normals(void **state)
+{
+    test_scene *s = test_scene_load(
+        *state, TRIANGLE("M", "normal3f[] primvars:normals = []\n"
+                              "normal3f[] normals = [(0, 0.6, 0.8)] (interpolation = \"constant\")"));
+    assert_near(s->triangles[0].corners[0].normal, 0, 0.6, 0.8);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -245,6 +253,7 @@ int main(void)
         SCENE_TEST(basic_shapes_are_analytic),
         SCENE_TEST(other_shapes_are_meshes_of_the_right_size),
         SCENE_TEST(a_shape_without_size_is_left_out),
+        SCENE_TEST(an_empty_normals_primvar_gives_way_to_the_normals),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
