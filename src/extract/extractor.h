@@ -55,7 +55,7 @@ enum { SC_SRGB_AUTO = 2 }; /* a third value of sc_texture.srgb, in a look */
 
 typedef struct sc_look_input {
     float value[3];     /* unless the primvar or the texture gives one */
-    sc_token primvar;   /* or 0 */
+    sc_token primvar;   /* the texture's UVs, or without one the value; may be 0 */
     sc_texture texture; /* its image is an image request, or SC_NONE */
     sc_channel channel;
 } sc_look_input;
@@ -64,7 +64,6 @@ typedef struct sc_look_input {
 typedef struct sc_look {
     sc_look_input inputs[SC_SLOT_COUNT];
     float cutoff;
-    sc_token uv_primvar; /* 0 for whichever the gprim has */
     float uv_fallback[2];
     sc_uv_map uv_bake; /* what the textures' own transforms cannot state */
     sc_token name;     /* not part of its identity */

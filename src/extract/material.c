@@ -104,12 +104,13 @@ static void read_primvar(sc_extractor *x, const sc_subject *subject, sc_token na
                 "%s %s, so the material's fallback is used", sc_token_text(x->context, name), fault);
 }
 
-static sc_feed uv_feed(sc_extractor *x, const sc_subject *subject, const sc_look *look, bool textured)
+/* `name` is the primvar that the textures read, or 0 for whichever the gprim has. */
+static sc_feed uv_feed(sc_extractor *x, const sc_subject *subject, const sc_look *look, bool textured,
+                       sc_token name)
 {
     sc_feed feed = {.bake = textured ? look->uv_bake : SC_UV_IDENTITY, .optional = !textured};
     if (subject->shape) /* it has UVs of its own */
         return feed;
-    sc_token name = textured ? look->uv_primvar : 0;
     if (name)
         feed.primvar = sc_primvar_find(&x->reader, subject->at.prim, subject->primvars, name);
     if (feed.primvar.prim)
@@ -132,14 +133,18 @@ uint32_t sc_material_of(sc_extractor *x, const sc_subject *subject, uint32_t loo
     const sc_look *look = &x->looks.data[look_index];
     sc_material material = constant_material(look);
     bool textured = false;
+    sc_token uvs = 0;
     for (sc_slot slot = 0; slot < SC_SLOT_COUNT; slot++) {
         const sc_look_input *input = &look->inputs[slot];
         if (input->texture.image != SC_NONE)
             material.inputs[slot].texture = add_texture(x, input, slot);
         else if (input->primvar)
             read_primvar(x, subject, input->primvar, look_index != SC_DISPLAY_LOOK, slot, &material, feeds);
-        textured |= material.inputs[slot].texture != SC_NONE;
+        if (material.inputs[slot].texture != SC_NONE) {
+            textured = true;
+            uvs = uvs ? uvs : input->primvar;
+        }
     }
-    feeds->streams[SC_STREAM_UV] = uv_feed(x, subject, look, textured);
+    feeds->streams[SC_STREAM_UV] = uv_feed(x, subject, look, textured, uvs);
     return add_material(x, &material);
 }

@@ -71,12 +71,11 @@ static bool decompose(const sc_matrix *matrix, sc_uv_transform *out)
     return fabs(s[0] * t[0] + s[1] * t[1]) <= 1e-6 * s_length * t_length;
 }
 
-/* Takes the look's UVs from the chain, with its transforms baked in if a texture cannot state them. Gives the
- * matrix that undoes the baking, if there is any. */
+/* Takes the look's fallback UVs from the chain, and bakes its transforms in if a texture cannot state them.
+ * Gives the matrix that undoes the baking, if there is any. */
 static bool lead_with(const chain *c, sc_look *look, sc_matrix *unbake)
 {
     sc_uv_transform stated;
-    look->uv_primvar = c->primvar;
     memcpy(look->uv_fallback, c->fallback, sizeof c->fallback);
     if (c->length < 2 || decompose(&c->matrix, &stated))
         return false;
@@ -91,6 +90,7 @@ static bool lead_with(const chain *c, sc_look *look, sc_matrix *unbake)
 void sc_read_uv_chains(const sc_reader *reader, const sc_prim_at textures[SC_SLOT_COUNT], sc_look *look)
 {
     sc_matrix leader, unbake;
+    sc_token primvar = 0;
     bool first = true, baked = false;
     for (size_t slot = 0; slot < SC_SLOT_COUNT; slot++) {
         if (!textures[slot].prim)
@@ -111,9 +111,9 @@ void sc_read_uv_chains(const sc_reader *reader, const sc_prim_at textures[SC_SLO
             sc_matrix rest = baked ? sc_matrix_multiply(&unbake, &c.matrix) : c.matrix;
             exact = decompose(&rest, uv);
         }
-        if (!look->uv_primvar)
-            look->uv_primvar = c.primvar;
-        if (!exact || (c.primvar && c.primvar != look->uv_primvar))
+        look->inputs[slot].primvar = c.primvar;
+        primvar = primvar ? primvar : c.primvar;
+        if (!exact || (c.primvar && c.primvar != primvar))
             sc_warn(reader->diagnostics, "approximate-texture", sc_place_at(textures[slot].path),
                     "a mesh has one set of UVs, so this texture is placed by those of the material's first");
     }

@@ -4,8 +4,8 @@
 
 #include "extract/extractor.h"
 
-/* Sets the look's `uv_` fields and its textures' transforms, given the shader of each textured slot. Geometry
- * has one set of UVs, which is the first such slot's. */
+/* Sets the look's `uv_` fields and its textures' primvars and transforms, given the shader of each textured
+ * slot. Geometry has one set of UVs, which is the first such slot's. */
 void sc_read_uv_chains(const sc_reader *reader, const sc_prim_at textures[SC_SLOT_COUNT], sc_look *look);
 
 static inline void sc_uv_map_apply(const sc_uv_map *map, const float in[2], float out[2])

@@ -313,6 +313,16 @@ static void a_cutoff_does_not_test_an_alpha_that_is_not_the_opacity(void **state
         assert_near(value_transform(test_scene_load(*state, plain[i]), TEST_BASE), 1, 1, 1, 1, 0, 0, 0, 0);
 }
 
+static void an_unusable_image_does_not_choose_the_uvs(void **state)
+{
+    static const char usda[] = TRIANGLE("Panel", ST BIND("/M") "texCoord2f[] primvars:other = [(7, 8)]")
+        MATERIAL("M", FROM("diffuseColor", "T.outputs:rgb") FROM("roughness", "U.outputs:r"),
+                 TEXTURE("T", "float.exr", FROM("st", "A.outputs:result"))
+                     TEXTURE("U", "grey.png", FROM("st", "B.outputs:result")) READER("A", "float2", "st", "")
+                         READER("B", "float2", "other", ""));
+    assert_near(test_scene_load(*state, usda)->triangles[0].corners[0].st, 7, 8);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -336,6 +346,7 @@ int main(void)
         SCENE_TEST(a_textured_shape_becomes_a_mesh),
         SCENE_TEST(another_kind_of_surface_gives_way_to_display_color),
         SCENE_TEST(a_cutoff_does_not_test_an_alpha_that_is_not_the_opacity),
+        SCENE_TEST(an_unusable_image_does_not_choose_the_uvs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
