@@ -165,6 +165,8 @@ static sc_prim_at read_slot(sc_extractor *x, sc_prim_at surface, sc_slot slot, s
         sc_warn(reader->diagnostics, "unsupported-shader", sc_place_at(port.at.path),
                 "%s shaders are not evaluated, so %s is constant", sc_shader_label(reader, port.at.prim),
                 sc_token_text(x->context, slots[slot].input));
+    else if (!input->primvar && slot == SC_SLOT_BASE) /* the one that a reader without a name must mean */
+        input->primvar = SC_T_primvars_displayColor;
     return input->texture.image == SC_NONE ? (sc_prim_at){0} : port.at;
 }
 

@@ -323,6 +323,14 @@ static void an_unusable_image_does_not_choose_the_uvs(void **state)
     assert_near(test_scene_load(*state, usda)->triangles[0].corners[0].st, 7, 8);
 }
 
+static void a_colour_reader_without_a_name_reads_the_display_colour(void **state)
+{
+    static const char usda[] = TRIANGLE("Panel", BIND("/M") "color3f[] primvars:displayColor = [(0, 1, 0)]")
+        MATERIAL("M", FROM("diffuseColor", "R.outputs:result"), READER("R", "float3", "", ""));
+    test_scene *s = test_scene_load(*state, usda);
+    assert_near(test_base_color(s, s->triangles), 0, 1, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -347,6 +355,7 @@ int main(void)
         SCENE_TEST(another_kind_of_surface_gives_way_to_display_color),
         SCENE_TEST(a_cutoff_does_not_test_an_alpha_that_is_not_the_opacity),
         SCENE_TEST(an_unusable_image_does_not_choose_the_uvs),
+        SCENE_TEST(a_colour_reader_without_a_name_reads_the_display_colour),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
