@@ -71,7 +71,8 @@ static void print_summary(app_run *run, const scrim_extraction *extraction, doub
         sc_text_add_char(out, '\n');
     }
     sc_text_add(out, SC_STR("wrote "));
-    app_add_count(out, statistics->command_bytes + statistics->data_bytes, "byte", "bytes to ");
+    app_add_count(out, statistics->command_bytes + statistics->data_bytes, "byte", "bytes");
+    sc_text_add(out, SC_STR(" to "));
     app_add_printable(out, run->options.output);
     unsigned tenths = (unsigned)(milliseconds * 10);
     sc_text_format(out, " in %u.%u ms\n", tenths / 10, tenths % 10);
