@@ -36,6 +36,7 @@ const sc_link *sc_collections_filed(const sc_collections *collections, sc_path g
 
 static inline const sc_link *sc_collections_link(const sc_collections *collections, uint32_t link)
 {
+    assert(link <= collections->links.count && (!link || collections->links.data));
     return link ? &collections->links.data[link - 1] : NULL;
 }
 

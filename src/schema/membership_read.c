@@ -23,7 +23,7 @@ typedef struct parser {
     unsigned depth;
     size_t length;
     const char *fault;
-    sc_term spare; /* stands in when memory runs out */
+    sc_term *spare; /* stands in when memory runs out */
 } parser;
 
 typedef struct joiner {
@@ -48,7 +48,7 @@ static sc_term *new_term(parser *p, sc_term_kind kind, sc_term *parts)
 {
     sc_term *term = SC_NEW(p->arena, sc_term);
     require(p, term != NULL, "does not fit in memory");
-    term = term ? term : &p->spare;
+    term = term ? term : p->spare;
     *term = (sc_term){kind, .parts = parts};
     return term;
 }
@@ -298,7 +298,9 @@ static sc_term *read_collection(parser *p, sc_path collection)
 
 sc_term *sc_membership_read(const sc_reader *reader, sc_path collection, sc_arena *arena)
 {
-    parser p = {reader, reader->stage->context, .arena = arena};
+    parser p = {reader, reader->stage->context, arena, .spare = SC_NEW(arena, sc_term)};
+    if (!p.spare)
+        return NULL;
     sc_term *term = read_collection(&p, collection);
     if (p.fault)
         sc_warn(reader->diagnostics, "bad-collection", sc_place_at(collection),
