@@ -42,6 +42,19 @@ static bool has_drive(sc_str path)
     return path.size >= 3 && is_letter(path.data[0]) && path.data[1] == ':' && path.data[2] == '/';
 }
 
+bool sc_address_has_extension(sc_str path, const char *extensions)
+{
+    sc_str name = sc_address_name(path);
+    sc_str own = sc_str_slice(name, sc_address_stem(name).size, name.size);
+    char wanted[8] = {0};
+    if (!own.size || own.size > sizeof wanted - 2)
+        return false;
+    for (size_t i = 0; i < own.size; i++)
+        wanted[i] = (char)(own.data[i] | 0x20);
+    wanted[own.size] = ' ';
+    return strstr(extensions, wanted);
+}
+
 bool sc_address_is_absolute(sc_str path)
 {
     return sc_str_starts(path, SC_STR("/")) || has_drive(path);

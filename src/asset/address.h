@@ -15,6 +15,9 @@ sc_str sc_address_stem(sc_str name);
 /* Whether it ends in .usd, .usda, .usdc or .usdz, in any case. */
 bool sc_address_is_layer(sc_str path);
 
+/* Whether its extension, in any case, is among those listed as in ".a .b ". */
+bool sc_address_has_extension(sc_str path, const char *extensions);
+
 /* Whether it starts with a slash or a drive letter. */
 bool sc_address_is_absolute(sc_str path);
 

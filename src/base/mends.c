@@ -7,6 +7,7 @@ static const char mends[] =
     "arc-to-relocation-source\0Point the arc at the prim's new path.\0"
     "asset-found-by-name\0Write the file's real path.\0"
     "bad-arc\0Give the absolute path of a prim, with no variant selection.\0"
+    "bad-asset\0Save or download the file again.\0"
     "bad-binding\0Bind one Material, or an applied collection and a Material.\0"
     "bad-clips\0Give the set assetPaths, primPath and active, or a template with its range.\0"
     "bad-connection\0Connect to an attribute that exists, and not in a loop.\0"

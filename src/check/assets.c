@@ -1,11 +1,10 @@
 /* The files that a stage names. One that the composed stage uses is an error if it is missing or damaged. One
  * that only an unselected variant, an overridden opinion or metadata names is a warning. */
 #include "asset/address.h"
-#include "base/error.h"
 #include "check/checker.h"
 #include "format/format.h"
+#include "format/inspect.h"
 #include "format/usdz/rewrite.h"
-#include "image/image.h"
 
 enum { FIRST_TILE = 1001, LAST_TILE = 1100 };
 
@@ -15,46 +14,13 @@ typedef struct mention {
     bool in_use, is_layer;
 } mention;
 
-static bool has_extension(sc_str path, const char *extensions)
-{
-    sc_str name = sc_address_name(path);
-    sc_str own = sc_str_slice(name, sc_address_stem(name).size, name.size);
-    char wanted[8] = {0};
-    if (!own.size || own.size > sizeof wanted - 2)
-        return false;
-    for (size_t i = 0; i < own.size; i++)
-        wanted[i] = (char)(own.data[i] | 0x20);
-    wanted[own.size] = ' ';
-    return strstr(extensions, wanted);
-}
-
-#define IMAGE_EXTENSIONS ".png .jpg .jpeg .bmp .webp .gif .hdr .exr .tif .tiff .avif "
-
-/* Images that browsers decode are looked through; of any other file, only what it starts with. */
-static scrim_status inspect(const sc_checker *c, scrim_bytes bytes, sc_str path, scrim_error *cause)
-{
-    sc_image_format format = sc_image_sniff(bytes);
-    if (format >= SC_IMAGE_PNG && format <= SC_IMAGE_WEBP)
-        return sc_image_check(c->context, bytes, &(sc_image_info){0}, cause);
-    bool is_image = has_extension(path, IMAGE_EXTENSIONS);
-    if (format == SC_IMAGE_LFS_POINTER || (format == SC_IMAGE_HTML && is_image))
-        return sc_fail(cause, SCRIM_ERROR_FORMAT, "it is %s", sc_image_format_name(format));
-    if (format == SC_IMAGE_UNKNOWN && is_image)
-        return sc_fail(cause, SCRIM_ERROR_FORMAT, bytes.size ? "it is not an image" : "it is empty");
-    return SCRIM_OK;
-}
-
 /* What is wrong with a file, as a token; 0 if nothing is. Each file is read once. */
 static sc_token damage_of(sc_checker *c, sc_token file, sc_str path)
 {
     uint64_t *known = sc_checker_recall(c, SC_TOPIC_FILE, file);
     if (known && !*known) {
         scrim_error cause;
-        sc_blob *blob = NULL;
-        scrim_status status = sc_assets_open(c->stage->assets, file, &blob, &cause);
-        if (status == SCRIM_OK)
-            status = inspect(c, sc_blob_bytes(blob), path, &cause);
-        sc_blob_release(blob);
+        scrim_status status = sc_inspect_file(c->context, c->stage->assets, file, path, &cause);
         *known =
             sc_map_key(1, status == SCRIM_OK ? 0 : sc_token_from(c->context, sc_str_from(cause.message)));
     }
@@ -101,7 +67,7 @@ static bool check_file(sc_checker *c, const mention *m, sc_str path)
     sc_token damage = file ? damage_of(c, file, path) : 0;
     if (damage) {
         bool is_pointer = strstr(sc_checker_text(c, damage), "LFS");
-        sc_fault fault = {has_extension(path, IMAGE_EXTENSIONS) ? "bad-image" : "bad-asset", severity_of(m),
+        sc_fault fault = {sc_is_named_as_image(path) ? "bad-image" : "bad-asset", severity_of(m),
                           is_pointer ? "Run `git lfs pull` to fetch the file."
                                      : "Save or download the file again."};
         sc_checker_report(c, fault, m->blame, "@%.*s@ cannot be used: %s%s", SC_STR_ARGS(path),
@@ -130,7 +96,7 @@ static void report_missing(sc_checker *c, const mention *m, bool tiled)
     sc_fault fault = {"missing-asset", severity_of(m), NULL};
     if (sc_address_scheme(m->path).size)
         fault = SC_WARNING("unchecked-asset", "Keep a copy in a folder, and map the scheme to that folder.");
-    else if (has_extension(m->path, ".mdl .glslfx ") && m->path.data[0] != '.')
+    else if (sc_address_has_extension(m->path, ".mdl .glslfx ") && m->path.data[0] != '.')
         fault = SC_WARNING("unchecked-asset",
                            "If the renderer does not supply it, add its folder to the search path.");
     sc_finding *finding =

@@ -177,6 +177,22 @@ static void cat_warns_when_relative_paths_would_break(void **state)
     assert_complains(RUN("cat", "a.usdz", "-o", "b.usda"), 0, "use --flatten");
 }
 
+static void packaging_warns_of_a_texture_that_is_none(void **state)
+{
+    static const char *const cases[][2] = {
+        {"version https://git-lfs.github.com/spec/v1\n", "a Git LFS pointer"},
+        {"<!DOCTYPE html>\n<html></html>", "an HTML page"},
+        {"\x89PNG\r\n\x1A\n", "a PNG image, but"}};
+    test_save("a.usda", "#usda 1.0\ndef \"A\" { asset file = @t.png@ }\n");
+    for (size_t i = 0; i < SC_COUNT(cases); i++) {
+        test_save("t.png", cases[i][0]);
+        const test_result *result = RUN("cat", "a.usda", "-o", "a.usdz");
+        assert_complains(result, 0, "/A.file: @t.png@ is packaged, but cannot be used: ");
+        assert_contains(result->err, cases[i][1]);
+    }
+    assert_string_equal(RUN("cat", THEATRE, "-o", "a.usdz")->err, "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -190,6 +206,7 @@ int main(void)
         FOLDER_TEST(the_examples_write_and_read_a_scene),
         FOLDER_TEST(a_signal_leaves_no_temporary_file),
         FOLDER_TEST(cat_warns_when_relative_paths_would_break),
+        FOLDER_TEST(packaging_warns_of_a_texture_that_is_none),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

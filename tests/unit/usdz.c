@@ -223,6 +223,8 @@ typedef struct packaging {
 
 static void collect(void *warnings, const scrim_diagnostic *diagnostic)
 {
+    if (strcmp(diagnostic->code, "bad-image") == 0) /* words stand in for the project's images */
+        return;
     test_append(warnings, diagnostic->message, strlen(diagnostic->message));
     test_append(warnings, "\n", 1);
 }

@@ -7,9 +7,9 @@
 #include "asset/address.h"
 #include "asset/catalog.h"
 #include "asset/clip_pattern.h"
-#include "asset/fold.h"
 #include "base/error.h"
 #include "format/format.h"
+#include "format/inspect.h"
 #include "format/usdz/rewrite.h"
 #include "format/usdz/zip_writer.h"
 
@@ -137,15 +137,16 @@ static sc_token add_member(packager *p, member added, sc_str folder, sc_str name
     return path;
 }
 
-static bool is_portable(sc_str name)
+static void inspect_member(const packager *p, const sc_asset_use *use, sc_token identifier, sc_str name)
 {
-    static const char *const extensions[] = {".png",  ".jpg", ".jpeg", ".exr",
-                                             ".avif", ".m4a", ".mp3",  ".wav"};
-    uint64_t extension = sc_fold_hash(sc_str_slice(name, sc_address_stem(name).size, name.size));
-    for (size_t i = 0; i < SC_COUNT(extensions); i++)
-        if (extension == sc_fold_hash(sc_str_from(extensions[i])))
-            return true;
-    return false;
+    scrim_error cause;
+    if (sc_inspect_file(p->context, p->from.assets, identifier, name, &cause) != SCRIM_OK)
+        sc_warn(p->from.diagnostics, sc_is_named_as_image(name) ? "bad-image" : "bad-asset",
+                (sc_place){anchor(p), sc_spec_path(p->context, use->spec)},
+                "@%.*s@ is packaged, but cannot be used: %s", SC_STR_ARGS(use->path), cause.message);
+    if (!sc_address_has_extension(name, ".png .jpg .jpeg .exr .avif .m4a .mp3 .wav "))
+        warn(p, use, "unportable-asset",
+             "is not of a kind that USDZ allows, so other programs may refuse it");
 }
 
 /* A file that is no readable layer goes in as it is. */
@@ -159,9 +160,8 @@ static member open_member(packager *p, const sc_asset_use *use, sc_token identif
             return (member){layer->location, layer, layer};
         sc_warn(p->from.diagnostics, "unreadable-layer", (sc_place){.file = anchor(p)},
                 "%s; it is packaged without the files that it names", cause.message);
-    } else if (!is_portable(name)) {
-        warn(p, use, "unportable-asset",
-             "is not of a kind that USDZ allows, so other programs may refuse it");
+    } else {
+        inspect_member(p, use, identifier, name);
     }
     return (member){.source = identifier};
 }
