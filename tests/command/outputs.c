@@ -193,6 +193,17 @@ static void packaging_warns_of_a_texture_that_is_none(void **state)
     assert_string_equal(RUN("cat", THEATRE, "-o", "a.usdz")->err, "");
 }
 
+static void packaging_refuses_a_clip_template_past_the_limit(void **state)
+{
+    test_save(
+        "a.usda",
+        "#usda 1.0\ndef \"A\" (clips = {dictionary c = {string templateAssetPath = \"c.#.usd\"\n"
+        "double templateStartTime = 0\ndouble templateEndTime = 1e12\ndouble templateStride = 1}}) {}\n");
+    const test_result *result = RUN("cat", "a.usda", "-o", "a.usdz");
+    assert_complains(result, 1, "error: a.usda: clip templates name too many files (the clip-frames limit");
+    assert_null(strstr(result->err, "warning"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -207,6 +218,7 @@ int main(void)
         FOLDER_TEST(a_signal_leaves_no_temporary_file),
         FOLDER_TEST(cat_warns_when_relative_paths_would_break),
         FOLDER_TEST(packaging_warns_of_a_texture_that_is_none),
+        FOLDER_TEST(packaging_refuses_a_clip_template_past_the_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -21,7 +21,7 @@
 #define write_compact sc_usda_write
 #endif
 
-enum { FIRST_TILE = 1001, LAST_TILE = 1100, MAX_CLIPS = 65535 };
+enum { FIRST_TILE = 1001, LAST_TILE = 1100 };
 
 typedef struct member {
     sc_token source;       /* an identifier */
@@ -39,6 +39,7 @@ typedef struct packager {
     sc_map folders;     /* (package, folder) to its folder in the package */
     sc_catalog targets; /* the latter */
     size_t current;     /* the member being written */
+    double frames;      /* that clip templates have named so far */
 } packager;
 
 static sc_str text_of(const packager *p, sc_token token)
@@ -233,13 +234,22 @@ static double clip_setting(const packager *p, const sc_asset_use *use, const cha
                            NAN);
 }
 
+static bool has_too_many_frames(const packager *p)
+{
+    return p->frames > (double)p->context->limits[SCRIM_LIMIT_CLIP_FRAMES];
+}
+
 static sc_token gather_clips(packager *p, const sc_asset_use *use)
 {
     double start = clip_setting(p, use, "templateStartTime"), end = clip_setting(p, use, "templateEndTime");
     double stride = clip_setting(p, use, "templateStride"), steps = (end - start) / stride + 1e-6;
+    if (stride > 0 && steps >= 0)
+        p->frames += floor(steps) + 1;
+    if (has_too_many_frames(p))
+        return 0;
     sc_clip_pattern pattern;
     if (!sc_clip_pattern_parse(use->path, &pattern) ||
-        !(stride > 0 && steps < MAX_CLIPS && fabs(start) < INT32_MAX && fabs(end) < INT32_MAX)) {
+        !(stride > 0 && fabs(start) < INT32_MAX && fabs(end) < INT32_MAX)) {
         warn(p, use, "bad-clips", "must be like name.###.usd, with its start, end and stride beside it");
         return 0;
     }
@@ -277,7 +287,7 @@ static sc_token map_path(packager *p, const sc_asset_use *use)
                       : use->clip_set ? gather_clips(p, use)
                       : tiles         ? gather_tiles(p, use, (size_t)(tiles - use->path.data))
                                       : gather_file(p, use);
-    if (!target && !use->is_label)
+    if (!target && !use->is_label && !has_too_many_frames(p))
         warn(p, use, "missing-asset", "was not found, so it is not in the package");
     size_t plain = sc_address_strip_arguments(use->path).size;
     return target ? relative_path(p, text_of(p, target), sc_str_slice(use->path, plain, use->path.size)) : 0;
@@ -349,6 +359,10 @@ static scrim_status write_members(packager *p, const sc_layer *root, sc_zip_writ
         if (is_layer)
             sc_layer_warn_of_rival(p->members.data[p->current].layer, p->from.diagnostics);
         SC_TRY(is_layer ? write_layer(p, zip, path, error) : write_file(p, zip, path, error));
+        if (has_too_many_frames(p))
+            return sc_fail_limit(p->context, error, SCRIM_LIMIT_CLIP_FRAMES,
+                                 "%s: clip templates name too many files",
+                                 sc_token_text(p->context, anchor(p)));
         sc_layer_release(p->members.data[p->current].owned);
         sc_report_progress(p->context, "packaging", p->current + 1, p->members.count);
     }
