@@ -33,6 +33,14 @@ SCRIM_NODISCARD scrim_status sc_assets_identify(sc_assets *assets, const char *f
  * one is the caller's to report. */
 sc_token sc_assets_resolve(sc_assets *assets, sc_token anchor, sc_str authored, sc_diagnostics *diagnostics);
 
+/* Why that found nothing: a diagnostic's code, and the words that follow "@path@ ". */
+typedef struct sc_absence {
+    const char *code, *words;
+    bool refused;
+} sc_absence;
+
+sc_absence sc_assets_absence(sc_assets *assets, sc_token anchor, sc_str authored);
+
 /* The normal form of `authored` at `anchor`, whether or not the file exists: what OpenUSD compares when it
  * list-edits references. It touches no file. */
 sc_token sc_assets_anchor(sc_assets *assets, sc_token anchor, sc_str authored);

@@ -207,8 +207,9 @@ scrim_status sc_assets_open_layer(sc_assets *assets, sc_token identifier, sc_blo
         if (package->candidates.count > 1)
             break;
         if (!package->root) {
-            status = sc_fail(error, SCRIM_ERROR_FORMAT, "%s: is a zip file with no USD layer in it",
-                             sc_token_text(context, *location));
+            status = sc_fail(error, SCRIM_ERROR_FORMAT, "%s: is a zip file with no USD layer in it%s",
+                             sc_token_text(context, *location),
+                             package->zip.looks_cut ? "; " SC_ZIP_LOOKS_CUT : "");
             break;
         }
         *location = sc_address_member(context, *location, sc_token_str(context, package->root));

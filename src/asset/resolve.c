@@ -8,7 +8,14 @@ enum { LONGEST_PATH = 2 * SC_OS_MAX_NAME }; /* a longer one names no file */
 /* How hard to look. Each step runs only if those before it found nothing. */
 typedef enum effort { AS_WRITTEN, FORWARD_SLASHES, LOOSE_SPELLING, NAME_ALONE, EFFORTS } effort;
 
-typedef enum refusal { ALLOWED, LEAVES_ROOT_FOLDER, LEAVES_PACKAGE, LEAVES_SCHEME } refusal;
+typedef enum refusal {
+    ALLOWED,
+    LEAVES_ROOT_FOLDER,
+    LEAVES_PACKAGE,
+    LEAVES_SCHEME,
+    UNKNOWN_SCHEME,
+    PACKAGE_CUT
+} refusal;
 
 typedef struct search {
     sc_assets *assets;
@@ -34,7 +41,8 @@ static sc_str text_of(const search *s, sc_token token)
 
 static sc_token refuse(search *s, refusal why)
 {
-    s->refusal = why;
+    if (s->refusal != PACKAGE_CUT) /* which is the likelier cause */
+        s->refusal = why;
     return 0;
 }
 
@@ -80,6 +88,8 @@ static sc_token find_member(search *s, sc_package *package, sc_str folder, sc_st
         name = s->effort >= LOOSE_SPELLING
                    ? sc_catalog_find_loosely(s->context, &package->zip.names, text_of(s, name))
                    : 0;
+    if (!name && package->zip.looks_cut)
+        return refuse(s, PACKAGE_CUT);
     return name ? sc_address_member(s->context, package->zip.identifier, text_of(s, name)) : 0;
 }
 
@@ -95,7 +105,7 @@ static sc_token find_by_scheme(search *s, sc_str scheme, sc_str path)
             return sc_address_climbs(rest) ? refuse(s, LEAVES_SCHEME)
                                            : find_file(s, text_of(s, known->folder), rest);
     }
-    return 0;
+    return refuse(s, UNKNOWN_SCHEME);
 }
 
 /* The file on disk or in memory that the anchor is, or is somewhere inside. */
@@ -213,27 +223,20 @@ static void report(const sc_assets *assets, answer result, sc_token anchor, sc_s
         [FORWARD_SLASHES] = "has backslashes for slashes",
         [LOOSE_SPELLING] = "differs from the file's name in letter case or Unicode form",
         [NAME_ALONE] = "is missing, but one other file has its name"};
-    static const char *const refusals[] = {
-        [LEAVES_ROOT_FOLDER] = "it lies outside the root folder",
-        [LEAVES_PACKAGE] = "it is not in the package, which under a root folder reads only itself",
-        [LEAVES_SCHEME] = "it climbs out of its scheme's folder"};
     sc_place place = {.file = anchor};
     if (result.effort != AS_WRITTEN)
         sc_warn(diagnostics, result.effort == NAME_ALONE ? "asset-found-by-name" : "repaired-asset-path",
                 place, "@%.*s@ %s; using %s", SC_STR_ARGS(authored), repairs[result.effort],
                 sc_token_text(assets->context, result.identifier));
-    else if (result.refusal != ALLOWED)
-        sc_warn(diagnostics, "refused-asset", place, "@%.*s@ is not read: %s", SC_STR_ARGS(authored),
-                refusals[result.refusal]);
 }
 
-sc_token sc_assets_resolve(sc_assets *assets, sc_token anchor, sc_str authored, sc_diagnostics *diagnostics)
+static answer look_up(sc_assets *assets, sc_token anchor, sc_str authored)
 {
     scrim_context *context = assets->context;
     unsigned mark = sc_mark(context);
     sc_token path = authored.size <= LONGEST_PATH ? sc_token_from(context, authored) : 0;
     if (!path)
-        return 0;
+        return (answer){0};
     answer result;
     sc_lock_acquire(&assets->lock);
     sc_map_value *entry = sc_map_find(&assets->answers, sc_map_key(anchor, path));
@@ -248,8 +251,29 @@ sc_token sc_assets_resolve(sc_assets *assets, sc_token anchor, sc_str authored, 
             memcpy(entry, &result, sizeof result);
     }
     sc_lock_release(&assets->lock);
+    return result;
+}
+
+sc_token sc_assets_resolve(sc_assets *assets, sc_token anchor, sc_str authored, sc_diagnostics *diagnostics)
+{
+    answer result = look_up(assets, anchor, authored);
     report(assets, result, anchor, authored, diagnostics);
     return result.identifier;
+}
+
+sc_absence sc_assets_absence(sc_assets *assets, sc_token anchor, sc_str authored)
+{
+    static const char *const words[] = {
+        [ALLOWED] = "was not found",
+        [LEAVES_ROOT_FOLDER] = "is not read: it lies outside the root folder",
+        [LEAVES_PACKAGE] =
+            "is not read: it is not in the package, which under a root folder reads only itself",
+        [LEAVES_SCHEME] = "is not read: it climbs out of its scheme's folder",
+        [UNKNOWN_SCHEME] = "was not found: its scheme has no folder (--scheme name=DIR gives one)",
+        [PACKAGE_CUT] = ("was not found: " SC_ZIP_LOOKS_CUT)};
+    refusal why = (refusal)look_up(assets, anchor, authored).refusal;
+    bool refused = why >= LEAVES_ROOT_FOLDER && why <= LEAVES_SCHEME;
+    return (sc_absence){refused ? "refused-asset" : "missing-asset", words[why], refused};
 }
 
 /* Opening a file says best what is wrong with it, as when it is a folder. */

@@ -43,6 +43,9 @@ static sc_token locate(sc_assets *assets, sc_token anchor, sc_str path, sc_diagn
     if (marker != SIZE_MAX)
         return locate_tiles(assets, anchor, path, marker);
     sc_token found = sc_assets_resolve(assets, anchor, path, diagnostics);
+    sc_absence why = found ? (sc_absence){0} : sc_assets_absence(assets, anchor, path);
+    if (why.refused)
+        sc_warn(diagnostics, why.code, (sc_place){.file = anchor}, "@%.*s@ %s", SC_STR_ARGS(path), why.words);
     if (found || !(sc_str_starts(path, SC_STR("./")) || sc_str_starts(path, SC_STR("../"))))
         return found;
     return sc_assets_anchor(assets, anchor, path);

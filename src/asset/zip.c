@@ -198,6 +198,7 @@ static scrim_status walk_entries(sc_zip *zip, scrim_bytes bytes, scrim_error *er
         add_entry(zip, h.name, h.entry);
         at = next;
     }
+    zip->looks_cut = at >= bytes.size;
     return SCRIM_OK;
 }
 
@@ -277,7 +278,8 @@ scrim_status sc_zip_open(const sc_zip *zip, sc_token name, sc_blob **blob, scrim
         sc_token_text(context, sc_address_member(context, zip->identifier, sc_token_str(context, name)));
     uint32_t index = sc_catalog_index(&zip->names, name);
     if (index == SC_NONE)
-        return sc_fail(error, SCRIM_ERROR_NOT_FOUND, "%s: no such file", label);
+        return sc_fail(error, SCRIM_ERROR_NOT_FOUND, "%s: no such file%s", label,
+                       zip->looks_cut ? "; " SC_ZIP_LOOKS_CUT : "");
     const sc_zip_entry *entry = &zip->entries.data[index];
     if (entry->flags & ENCRYPTED)
         return sc_fail(error, SCRIM_ERROR_FORMAT, "%s: is encrypted; zip it again without a password", label);

@@ -23,11 +23,14 @@ typedef struct sc_zip_entry {
     uint16_t flags, method;
 } sc_zip_entry;
 
+#define SC_ZIP_LOOKS_CUT "the package looks cut short, as it has no directory at its end"
+
 /* Folders, names that climb out and the litter of file managers are left out. */
 typedef struct sc_zip {
     scrim_context *context;
     sc_token identifier;
     sc_blob *blob;
+    bool looks_cut; /* it ends after a member, with no directory */
     sc_catalog names;
     SC_VEC(sc_zip_entry) entries; /* in the order of `names` */
 } sc_zip;

@@ -93,16 +93,17 @@ static bool check_tiles(sc_checker *c, const mention *m, const char *pattern)
 /* A renderer finds MDL modules along its own search path, and a server may have what a URL names. */
 static void report_missing(sc_checker *c, const mention *m, bool tiled)
 {
-    sc_fault fault = {"missing-asset", severity_of(m), NULL};
+    sc_absence why = sc_assets_absence(c->stage->assets, m->blame.layer->location, m->path);
+    sc_fault fault = {why.code, severity_of(m), NULL};
     if (sc_address_scheme(m->path).size)
-        fault = SC_WARNING("unchecked-asset", "Keep a copy in a folder, and map the scheme to that folder.");
+        fault = SC_WARNING("unchecked-asset", "Keep a copy in a folder, and name it with --scheme name=DIR.");
     else if (sc_address_has_extension(m->path, ".mdl .glslfx ") && m->path.data[0] != '.')
         fault = SC_WARNING("unchecked-asset",
                            "If the renderer does not supply it, add its folder to the search path.");
-    sc_finding *finding =
-        sc_checker_report(c, fault, m->blame, "%s@%s@ was %sfound%s", tiled ? "no tile of " : "",
-                          m->path.data, tiled ? "" : "not ", aside(m));
-    if (finding)
+    tiled &= !why.refused;
+    sc_finding *finding = sc_checker_report(c, fault, m->blame, "%s@%s@ %s%s", tiled ? "no tile of " : "",
+                                            m->path.data, tiled ? "was found" : why.words, aside(m));
+    if (finding && !why.refused)
         sc_checker_suggest(c, finding, "@", sc_guess_asset_path(c, m->blame.layer, m->path), "@");
 }
 

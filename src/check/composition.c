@@ -17,7 +17,7 @@ static void improve_mend(sc_checker *c, sc_finding *finding)
     if (strcmp(about->code, "missing-asset") == 0) {
         sc_str asset = sc_quoted(about->message, '@', '@');
         if (sc_address_scheme(asset).size)
-            finding->about.mend = "Keep a copy in a folder, and map the scheme to that folder.";
+            finding->about.mend = "Keep a copy in a folder, and name it with --scheme name=DIR.";
         sc_checker_suggest(c, finding, "@", sc_guess_asset_path(c, author, asset), "@");
     } else if (strcmp(about->code, "missing-prim") == 0) {
         const sc_layer *target =

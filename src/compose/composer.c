@@ -71,8 +71,11 @@ sc_layer_entry *sc_composer_layer(sc_composer *composer, sc_address *address, co
         return NULL;
     const char *authored = sc_token_text(composer->context, address->authored);
     sc_layer_entry *entry = sc_layer_set_seek(composer->layers, address, composer->diagnostics);
+    sc_absence why =
+        entry ? (sc_absence){0}
+              : sc_assets_absence(composer->layers->assets, address->anchor, sc_str_from(authored));
     if (!entry)
-        sc_report(composer->diagnostics, "missing-asset", place, "the %s @%s@ was not found", role, authored);
+        sc_report(composer->diagnostics, why.code, place, "the %s @%s@ %s", role, authored, why.words);
     else if (is_muted(composer, entry->identifier))
         return NULL;
     else if (entry->queued)

@@ -15,7 +15,8 @@ static uint32_t request_file(sc_extractor *x, const sc_layer *layer, sc_token au
     sc_token identifier =
         layer ? sc_assets_resolve(x->reader.stage->assets, layer->location, text, x->reader.diagnostics) : 0;
     if (!identifier) {
-        sc_warn(x->reader.diagnostics, "missing-asset", place, "the image @%s@ was not found", text.data);
+        sc_absence why = sc_assets_absence(x->reader.stage->assets, layer ? layer->location : 0, text);
+        sc_warn(x->reader.diagnostics, why.code, place, "the image @%s@ %s", text.data, why.words);
         (void)SC_PUSH(x->context, &x->notes->missing_assets, authored);
         return SC_NONE;
     }

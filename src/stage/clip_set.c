@@ -61,8 +61,9 @@ static bool reject(const maker *m, const char *why)
 
 static void report_missing(const maker *m, sc_token path, const char *role)
 {
-    sc_report(m->composer->diagnostics, "missing-asset", m->place, "the %s @%s@ was not found", role,
-              sc_token_text(m->composer->context, path));
+    sc_str text = sc_token_str(m->composer->context, path);
+    sc_absence why = sc_assets_absence(m->composer->layers->assets, m->author->location, text);
+    sc_report(m->composer->diagnostics, why.code, m->place, "the %s @%s@ %s", role, text.data, why.words);
     sc_layer_set_note_missing(m->composer->layers, path);
 }
 

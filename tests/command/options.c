@@ -128,6 +128,7 @@ static void search_paths_and_schemes_find_assets(void **state)
     test_save("shot/searched.usda", "#usda 1.0\ndef \"A\" (references = @p.usda@</P>) {}\n");
     test_save("shot/schemed.usda", "#usda 1.0\ndef \"A\" (references = @lib://p.usda@</P>) {}\n");
     assert_complains(RUN("tree", "shot/searched.usda"), 0, "was not found");
+    assert_complains(RUN("tree", "shot/schemed.usda"), 0, "--scheme name=DIR");
     assert_prints(RUN("tree", "shot/searched.usda", "--strict", "--search-path", "library"), 0, "Found");
     assert_prints(RUN("tree", "shot/schemed.usda", "--strict", "--scheme", "lib=library"), 0, "Found");
     assert_prints(RUN("tree", "shot/schemed.usda", "--strict", "--scheme", "lib://=library"), 0, "Found");
@@ -145,7 +146,9 @@ static void root_confines_reads_and_suggestions(void **state)
 
     const test_result *result = RUN("tree", "upload/a.usda", "--root", "upload");
     assert_complains(result, 0, "outside the root folder");
+    assert_null(strstr(result->err, "not found"));
     assert_null(strstr(result->out, "Outside"));
+    assert_null(strstr(RUN("check", "upload/a.usda", "--root", "upload")->out, "not found"));
     assert_null(strstr(RUN("check", "upload/a.usda", "--root", "upload")->out, "Did you mean"));
     assert_complains(RUN("cat", "private.usda", "--root", "upload"), 1, "outside the root folder");
 }

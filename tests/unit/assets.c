@@ -24,7 +24,8 @@ static finder start(scrim_context *context, const char *root, scrim_asset_option
     return f;
 }
 
-/* `wanted` is "" for a missing file; `warning` is part of the one warning, or NULL for none. */
+/* `wanted` is "" for a missing file; `warning` is part of the one warning or of the refusal, or NULL for
+ * none. */
 static void check_from(finder f, const char *anchor, const char *authored, const char *wanted,
                        const char *warning)
 {
@@ -34,9 +35,11 @@ static void check_from(finder f, const char *anchor, const char *authored, const
         assert_string_equal(
             sc_token_text(f.context, sc_assets_resolve(f.assets, from, sc_str_from(authored), &list)),
             wanted);
-    assert_int_equal(list.items.count, warning != NULL);
+    assert_int_equal(list.items.count, *wanted && warning);
+    sc_absence why = sc_assets_absence(f.assets, from, sc_str_from(authored));
+    assert_int_equal(why.refused, !*wanted && warning);
     if (warning)
-        assert_contains(list.items.data[0].message, warning);
+        assert_contains(*wanted ? list.items.data[0].message : why.words, warning);
     sc_diagnostics_release(&list);
 }
 

@@ -103,11 +103,10 @@ static void paths_look_beside_the_member_then_the_root_then_outside(void **state
     close_package(o, (scrim_bytes){0});
 
     o = open_package(*state, zip, ".");
-    sc_diagnostics list = SC_DIAGNOSTICS(*state);
-    assert_int_equal(sc_assets_resolve(o.assets, o.layer->location, SC_STR("beside.png"), &list), 0);
-    assert_contains(list.items.data[0].message, "reads only itself");
+    assert_string_equal(resolve(o, NULL, "beside.png"), "");
+    assert_contains(sc_assets_absence(o.assets, o.layer->location, SC_STR("beside.png")).words,
+                    "reads only itself");
     assert_string_equal(resolve(o, NULL, "../beside.png"), "");
-    sc_diagnostics_release(&list);
     close_package(o, zip);
 }
 
@@ -409,6 +408,17 @@ static void among_several_roots_the_fullest_wins_with_a_warning(void **state)
         "p.usdz[s.usda]", "p.usdz[n.usda]");
 }
 
+static void a_member_missing_from_a_zip_with_no_directory_blames_the_cut(void **state)
+{
+    for (unsigned i = 0; i < 4; i++) {
+        scrim_bytes zip = ZIP(i & 1 ? ZIP_NO_DIRECTORY : 0, LAYER("r.usda", ""));
+        opened o = open_package(*state, zip, i & 2 ? "." : NULL);
+        const char *words = sc_assets_absence(o.assets, o.layer->location, SC_STR("t.png")).words;
+        assert_int_equal(strstr(words, "looks cut short") != NULL, i & 1);
+        close_package(o, zip);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -424,6 +434,7 @@ int main(void)
         CONTEXT_TEST(a_stored_first_entry_is_the_root_unless_another_brings_it_in),
         CONTEXT_TEST(a_strict_package_needs_no_election),
         CONTEXT_TEST(among_several_roots_the_fullest_wins_with_a_warning),
+        CONTEXT_TEST(a_member_missing_from_a_zip_with_no_directory_blames_the_cut),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

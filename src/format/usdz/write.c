@@ -287,8 +287,11 @@ static sc_token map_path(packager *p, const sc_asset_use *use)
                       : use->clip_set ? gather_clips(p, use)
                       : tiles         ? gather_tiles(p, use, (size_t)(tiles - use->path.data))
                                       : gather_file(p, use);
-    if (!target && !use->is_label && !has_too_many_frames(p))
-        warn(p, use, "missing-asset", "was not found, so it is not in the package");
+    if (!target && !use->is_label && !has_too_many_frames(p)) {
+        sc_absence why = sc_assets_absence(p->from.assets, anchor(p), use->path);
+        sc_warn(p->from.diagnostics, why.code, (sc_place){anchor(p), sc_spec_path(p->context, use->spec)},
+                "@%.*s@ %s, so it is not in the package", SC_STR_ARGS(use->path), why.words);
+    }
     size_t plain = sc_address_strip_arguments(use->path).size;
     return target ? relative_path(p, text_of(p, target), sc_str_slice(use->path, plain, use->path.size)) : 0;
 }
