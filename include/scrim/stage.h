@@ -58,7 +58,7 @@ SCRIM_API void scrim_stage_release(scrim_stage *stage);
  */
 
 /** Loads or unloads the payloads of a prim and all its descendants. Loading also loads those of its
- * ancestors. */
+ * ancestors. A path where no prim is or comes to be gives SCRIM_ERROR_NOT_FOUND. */
 SCRIM_API SCRIM_NODISCARD scrim_status scrim_stage_set_loaded(scrim_stage *stage, const char *prim,
                                                               bool loaded, scrim_error *error);
 

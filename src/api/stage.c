@@ -104,7 +104,7 @@ static scrim_status open_stage(sc_stage *stage, const char *file, const scrim_st
     SC_TRY(narrow(stage, options, error));
     SC_TRY(sc_check(stage->context, mark, sc_definitions_init(stage->context, &stage->definitions, error),
                     error));
-    SC_TRY(sc_stage_compose(stage, error));
+    SC_TRY(sc_stage_compose(stage, SC_PATH_ROOT, error));
     return sc_stage_check_choices(stage, error);
 }
 
@@ -171,7 +171,7 @@ scrim_status scrim_stage_set_loaded(scrim_stage *stage, const char *prim, bool l
     sc_scope_set_loaded(context, &stage->scope, path, loaded);
     scrim_status status = sc_check(context, mark, SCRIM_OK, error);
     if (status == SCRIM_OK)
-        status = sc_stage_compose(stage, error);
+        status = sc_stage_compose(stage, path, error);
     if (status == SCRIM_OK) {
         SC_VEC_FREE(context, &old.rules);
     } else {
@@ -191,7 +191,7 @@ scrim_status scrim_stage_set_muted(scrim_stage *stage, const char *layer, bool m
     if (!entry || entry->number == muted)
         return SCRIM_OK;
     entry->number = muted;
-    scrim_status status = sc_stage_compose(stage, error);
+    scrim_status status = sc_stage_compose(stage, SC_PATH_ROOT, error);
     if (status != SCRIM_OK)
         entry->number = !muted;
     return status;

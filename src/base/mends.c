@@ -37,6 +37,7 @@ static const char mends[] =
     "target-out-of-scope\0Move the target under the referenced prim, or reference a prim above both.\0"
     "too-many\0Mend those listed, and look again.\0"
     "unportable-asset\0Convert the file to PNG, JPEG, EXR, AVIF, M4A, MP3 or WAV.\0"
+    "unmatched-mask\0Give the mask the path of a prim on the stage.\0"
     "unreadable-layer\0Correct the file, or save or download it again.\0";
 
 const char *sc_usual_mend(const char *code)

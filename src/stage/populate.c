@@ -1,4 +1,5 @@
 /* Composing a stage: growing the tree of prims from the root layer stack. */
+#include "base/error.h"
 #include "format/format.h"
 #include "stage/forecast.h"
 #include "stage/resolve.h"
@@ -279,8 +280,8 @@ void sc_composition_release(sc_composition *composition)
     sc_composer_release(&composition->composer);
 }
 
-/* Swaps the new composition in, leaving the old one in `p`. */
-static void publish(population *p, sc_prim *root)
+/* Exchanges the composition of the stage with that in `p`. */
+static void swap(population *p, sc_prim *root)
 {
     sc_stage *stage = p->stage;
     sc_composition old = stage->composed;
@@ -290,10 +291,40 @@ static void publish(population *p, sc_prim *root)
     stage->root = root;
     p->made = old;
     p->diagnostics = old_diagnostics;
-    sc_composer_finish(&stage->composed.composer);
 }
 
-scrim_status sc_stage_compose(sc_stage *stage, scrim_error *error)
+static bool may_hold(const sc_stage *stage, sc_path path)
+{
+    sc_path above = path;
+    const sc_prim *prim;
+    while (!(prim = sc_stage_find(stage, above).prim) && above)
+        above = sc_path_parent(stage->context, above);
+    return above == path || (prim && prim->flags & SC_PRIM_UNLOADED);
+}
+
+/* Swaps the new composition in, and out again if it lacks the required prim. */
+static scrim_status publish(population *p, sc_prim *root, sc_path required, scrim_error *error)
+{
+    sc_stage *stage = p->stage;
+    sc_prim *old_root = stage->root;
+    swap(p, root);
+    for (size_t i = 0; i < stage->scope.mask.count; i++)
+        if (!may_hold(stage, stage->scope.mask.data[i]))
+            sc_warn(&stage->diagnostics, "unmatched-mask", (sc_place){0}, "the mask %s matches no prim",
+                    sc_path_text(stage->context, stage->scope.mask.data[i]));
+    scrim_status status = SCRIM_OK;
+    if (!may_hold(stage, required))
+        status = sc_fail(error, SCRIM_ERROR_NOT_FOUND, "there is no prim at %s",
+                         sc_path_text(stage->context, required));
+    status = sc_check(stage->context, stage->composed.composer.mark, status, error);
+    if (status == SCRIM_OK)
+        sc_composer_finish(&stage->composed.composer);
+    else
+        swap(p, old_root);
+    return status;
+}
+
+scrim_status sc_stage_compose(sc_stage *stage, sc_path required, scrim_error *error)
 {
     scrim_context *context = stage->context;
     population p = {.stage = stage, .diagnostics = SC_DIAGNOSTICS(context), .scratch = SC_ARENA(context)};
@@ -312,7 +343,7 @@ scrim_status sc_stage_compose(sc_stage *stage, scrim_error *error)
     sc_stage_locate(stage, &p.diagnostics);
     scrim_status status = sc_check(context, p.made.composer.mark, p.made.composer.status, error);
     if (status == SCRIM_OK)
-        publish(&p, root);
+        status = publish(&p, root, required, error);
 
     sc_composition_release(&p.made);
     sc_diagnostics_release(&p.diagnostics);

@@ -83,8 +83,9 @@ struct scrim_stage {
     double open_ms;
 };
 
-/* Composes the stage, in place of any earlier composition. */
-SCRIM_NODISCARD scrim_status sc_stage_compose(sc_stage *stage, scrim_error *error);
+/* Composes the stage, in place of any earlier composition. It fails if no prim is at `required`, nor could be
+ * in an unloaded payload. */
+SCRIM_NODISCARD scrim_status sc_stage_compose(sc_stage *stage, sc_path required, scrim_error *error);
 void sc_composition_release(sc_composition *composition);
 
 /* Empties any instance that would contain itself, and holds the walk through instances to the nesting limit.

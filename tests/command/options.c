@@ -181,6 +181,8 @@ static void an_option_that_would_do_nothing_is_pointed_out(void **state)
     save_scene();
     assert_complains(RUN("cat", "scene.usda", "--variant", "/A:v=two"), 2, "--variant needs --flatten");
     assert_prints(RUN("cat", "scene.usda", "--variant", "/A:v=two", "--flatten"), 0, "Two");
+    assert_complains(RUN("tree", "scene.usda", "--mask", "/Nope"), 0, "the mask /Nope matches no prim");
+    assert_string_equal(RUN("tree", "scene.usda", "--mask", "/B/Ball", "--no-payloads")->err, "");
     assert_complains(RUN("tree", "scene.usda", "--depth", "0"), 2, "a whole number from 1, not \"0\"");
     assert_complains(RUN("tree", "scene.usda", "--limit", "memory=1GB"), 2, "such as memory=1G, not");
     assert_complains(RUN("tree", "scene.usda", "--search-path", "none"), 0, "none: no such folder");

@@ -67,6 +67,9 @@ static void payloads_load_by_subtree_and_handles_survive(void **state)
     assert_false(scrim_prim_exists(leaf));
     assert_null(scrim_stage_layer(t.stage, 1));
 
+    assert_int_equal(scrim_stage_set_loaded(t.stage, "/Nope", false, NULL), SCRIM_ERROR_NOT_FOUND);
+    assert_int_equal(scrim_stage_set_loaded(t.stage, "/A/Nope", true, NULL), SCRIM_ERROR_NOT_FOUND);
+    assert_string_equal(test_children(&t, "/A"), "");
     assert_int_equal(scrim_stage_set_loaded(t.stage, "/A/In", true, NULL), SCRIM_OK);
     assert_true(scrim_prim_exists(leaf));
     assert_string_equal(test_children(&t, "/B"), "");
