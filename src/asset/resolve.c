@@ -294,7 +294,7 @@ scrim_status sc_assets_identify(sc_assets *assets, const char *file, sc_token *i
     search s = start_search(assets, 0);
     s.error = error;
     sc_lock_acquire(&assets->lock);
-    answer result = find_hard(&s, sc_str_from(file), FORWARD_SLASHES);
+    answer result = find_hard(&s, sc_str_from(file), LOOSE_SPELLING);
     sc_lock_release(&assets->lock);
     *identifier = result.identifier;
     if (result.identifier)

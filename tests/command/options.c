@@ -200,6 +200,20 @@ static void a_limit_at_its_ceiling_is_not_said_to_be_changeable(void **state)
     assert_contains(result->err, "(the nesting limit is 1024, and goes no higher)\n");
 }
 
+static void a_file_opens_however_its_header_and_name_were_saved(void **state)
+{
+    test_save("comment.usda", "# Copyright\r\n\n  # all rights\n#usda 1.0\ndef \"Found\" {}\n");
+    test_save("marks.usda", "\xEF\xBB\xBF\xEF\xBB\xBF#usda 1.0\ndef \"Found\" {}\n");
+    test_save("caf\u00E9.usda", "#usda 1.0\ndef \"Found\" {}\n");
+    const char *names[] = {"comment.usda", "marks.usda", "cafe\u0301.usda"};
+    for (size_t i = 0; i < SC_COUNT(names); i++)
+        assert_prints(RUN("tree", names[i], "--strict"), 0, "Found");
+    test_save("late.usda", "# Copyright\n#usda 2.0\n");
+    assert_complains(RUN("tree", "late.usda"), 1, "late.usda:2:7: the header gives version");
+    test_save("none.usda", "# not #usda 1.0\n");
+    assert_complains(RUN("tree", "none.usda"), 1, "is not a USD layer");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -218,6 +232,7 @@ int main(void)
         FOLDER_TEST(the_locale_changes_nothing),
         FOLDER_TEST(an_option_that_would_do_nothing_is_pointed_out),
         FOLDER_TEST(a_limit_at_its_ceiling_is_not_said_to_be_changeable),
+        FOLDER_TEST(a_file_opens_however_its_header_and_name_were_saved),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

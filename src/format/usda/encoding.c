@@ -11,13 +11,11 @@ typedef struct units {
 } units;
 
 /* Without a mark, UTF-16 shows by the zero byte in its first character, which must be ASCII. */
-static units find_units(sc_str text)
+static units detect_units(sc_str text)
 {
     const unsigned char *bytes = (const unsigned char *)text.data;
-    if (sc_str_starts(text, SC_STR("\xEF\xBB\xBF")))
-        return (units){bytes + 3, text.size - 3, false, false};
     if (sc_str_starts(text, SC_STR("\xFF\xFE")) || sc_str_starts(text, SC_STR("\xFE\xFF")))
-        return (units){bytes + 2, text.size / 2 - 1, true, bytes[0] == 0xFE};
+        return (units){bytes, text.size / 2, true, bytes[0] == 0xFE};
     if (text.size >= 2 && !bytes[0] != !bytes[1])
         return (units){bytes, text.size / 2, true, !bytes[0]};
     return (units){bytes, text.size, false, false};
@@ -33,6 +31,17 @@ static uint32_t unit_at(const units *text, size_t at)
     return (uint32_t)text->bytes[2 * at + !text->big_endian] << 8 | text->bytes[2 * at + text->big_endian];
 }
 
+/* A tool that does not know of the byte-order mark may have added another. */
+static units find_units(sc_str bytes)
+{
+    while (sc_str_starts(bytes, SC_STR("\xEF\xBB\xBF")))
+        bytes = sc_str_slice(bytes, 3, bytes.size);
+    units text = detect_units(bytes);
+    for (; unit_at(&text, 0) == 0xFEFF; text.count--)
+        text.bytes += 2;
+    return text;
+}
+
 static bool has_at(const units *text, size_t at, const char *ascii)
 {
     for (; *ascii; ascii++)
@@ -41,13 +50,35 @@ static bool has_at(const units *text, size_t at, const char *ascii)
     return true;
 }
 
+/* Blanks and comments may come before it. SIZE_MAX if there is none. */
+static size_t find_header(const units *text)
+{
+    bool in_comment = false;
+    for (size_t at = 0; at < text->count; at++) {
+        uint32_t unit = unit_at(text, at);
+        if (unit == '\n' || unit == '\r')
+            in_comment = false;
+        if (in_comment || unit == ' ' || (unit >= '\t' && unit <= '\r'))
+            continue;
+        if (has_at(text, at, "#usda") || has_at(text, at, "#sdf 1.4")) /* the format's old name */
+            return at;
+        if (unit != '#')
+            break;
+        in_comment = true;
+    }
+    return SIZE_MAX;
+}
+
 bool sc_usda_sniff(scrim_bytes bytes)
 {
     units text = find_units((sc_str){bytes.data, bytes.size});
-    size_t at = 0;
-    while (unit_at(&text, at) == ' ' || (unit_at(&text, at) >= '\t' && unit_at(&text, at) <= '\r'))
-        at++;
-    return has_at(&text, at, "#usda") || has_at(&text, at, "#sdf 1.4"); /* the format's old name */
+    return find_header(&text) != SIZE_MAX;
+}
+
+const char *sc_usda_find_header(sc_str text)
+{
+    size_t at = find_header(&(units){.bytes = (const unsigned char *)text.data, .count = text.size});
+    return at == SIZE_MAX ? NULL : text.data + at;
 }
 
 sc_str sc_usda_decode(sc_str bytes, sc_text *converted)

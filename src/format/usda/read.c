@@ -107,11 +107,11 @@ static void read_body(sc_usda_reader *r, sc_spec *prim)
 /* The header is a comment to the rest of the grammar. */
 static void check_header(sc_usda_reader *r)
 {
-    if (!sc_usda_sniff((scrim_bytes){r->text.data, r->text.size})) {
+    const char *at = sc_usda_find_header(r->text);
+    if (!at) {
         sc_usda_fail(r, r->at, "a text layer must start with `#usda 1.0`");
         return;
     }
-    const char *at = memchr(r->at, '#', r->text.size);
     if (at[1] != 'u')
         return;
     at += sizeof "#usda" - 1;
