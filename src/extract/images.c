@@ -1,4 +1,5 @@
 /* Finds the files that textures name, and checks them on all cores. Equal files reach the sink once. */
+#include "asset/address.h"
 #include "base/hash.h"
 #include "base/parallel.h"
 #include "extract/extractor.h"
@@ -68,6 +69,12 @@ static void check_file(void *data, size_t index, size_t slot)
         sc_digest_add(&file->digest, bytes.data, bytes.size);
 }
 
+static sc_token file_name(scrim_context *context, sc_token identifier)
+{
+    return sc_token_from(context,
+                         sc_address_name(sc_token_str(context, sc_address_split(context, identifier).path)));
+}
+
 static scrim_status add_image(sc_extractor *x, sc_image_request *request, const checked_file *file)
 {
     SC_TRY(sc_extractor_check(x));
@@ -81,7 +88,8 @@ static scrim_status add_image(sc_extractor *x, sc_image_request *request, const 
         return SCRIM_ERROR_MEMORY;
     bool fresh = *known == SC_NONE;
     if (fresh)
-        *known = SC_APPEND(x, &x->scene->images, (sc_image){request->authored, file->info});
+        *known = SC_APPEND(x, &x->scene->images,
+                           (sc_image){file_name(x->context, request->identifier), file->info});
     request->image = *known;
     return fresh ? x->sink.image(x->sink.user, sc_blob_bytes(file->blob), x->error) : SCRIM_OK;
 }

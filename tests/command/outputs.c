@@ -204,6 +204,19 @@ static void packaging_refuses_a_clip_template_past_the_limit(void **state)
     assert_null(strstr(result->err, "warning"));
 }
 
+static void a_repaired_texture_path_gives_the_same_data(void **state)
+{
+    assert_int_equal(RUN_WITH((test_setting){0}, "/bin/sh", "-c",
+                              "cp -R '" SOURCE_DIR
+                              "/examples/scene' s && sed 's|textures/boards|TEXTURES/Boards|' s/looks.usda > "
+                              "t && mv t s/looks.usda")
+                         ->code,
+                     0);
+    assert_int_equal(RUN("extract", THEATRE, "-o", "a")->code, 0);
+    assert_complains(RUN("extract", "s/theatre.usda", "-o", "b"), 0, "letter case");
+    assert_int_equal(RUN_WITH((test_setting){0}, "/bin/sh", "-c", "cmp a/data.bin b/data.bin")->code, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -219,6 +232,7 @@ int main(void)
         FOLDER_TEST(cat_warns_when_relative_paths_would_break),
         FOLDER_TEST(packaging_warns_of_a_texture_that_is_none),
         FOLDER_TEST(packaging_refuses_a_clip_template_past_the_limit),
+        FOLDER_TEST(a_repaired_texture_path_gives_the_same_data),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
