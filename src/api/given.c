@@ -57,10 +57,12 @@ scrim_status sc_given_path(const sc_given *given, const char *text, sc_path anch
     bool sound = *path;
     for (sc_path at = *path; sound && at != SC_PATH_ROOT; at = sc_path_parent(context, at))
         sound = is_well_named(context, sc_path_get(context, at));
-    return sound ? SCRIM_OK
-                 : sc_given_refuse(
-                       given, "\"%s\" is not %s path; names have letters, digits and `_`, and no digit first",
-                       text, anchor ? "a" : "an absolute");
+    if (sound)
+        return SCRIM_OK;
+    if (!anchor && text[0] != '/')
+        return sc_given_refuse(given, "\"%s\" is not an absolute path: it must start with `/`", text);
+    return sc_given_refuse(given, "\"%s\" %s; names have letters, digits and `_`, and no digit first", text,
+                           strchr(text, ' ') ? "has a space in it" : "is not a valid path");
 }
 
 scrim_status sc_request_begin(sc_request *request, sc_layer *layer, const char *path, scrim_error *error)

@@ -268,12 +268,12 @@ static scrim_status ask(scrim_prim prim, question what, scrim_value **value, scr
                &made->value};
     bool found = q.at.prim && what.answer(&q);
     scrim_status status = sc_first_loss(&diagnostics, error);
-    if (status == SCRIM_OK && !found)
+    if (!q.at.prim)
+        status = sc_fail(error, SCRIM_ERROR_NOT_FOUND, "there is no prim at %s",
+                         *scrim_prim_path(prim) ? scrim_prim_path(prim) : "that path");
+    else if (status == SCRIM_OK && !found)
         status = sc_fail(error, SCRIM_ERROR_NOT_FOUND, "%s%s%s has no %s", scrim_prim_path(prim),
-                         what.name ? "." : "", what.name ? what.name : "",
-                         !q.at.prim   ? "prim"
-                         : what.field ? what.field
-                                      : "value");
+                         what.name ? "." : "", what.name ? what.name : "", what.field ? what.field : "value");
     sc_diagnostics_release(&diagnostics);
     if ((status = sc_check(context, mark, status, error)) == SCRIM_OK)
         *value = &made->value;

@@ -198,9 +198,10 @@ static void what_would_not_read_back_is_refused(void **state)
 {
     const char *text = "#usda 1.0\ndef \"A\" { uniform int u; float f; rel r }";
     scrim_layer *layer = test_read_text(*state, sc_str_from(text), NULL);
-    REFUSED("not an absolute path", scrim_layer_define, "/B/2nd", DEF, NULL);
+    REFUSED("not a valid path", scrim_layer_define, "/B/2nd", DEF, NULL);
+    REFUSED("has a space in it", scrim_layer_define, "/B/My Ball", DEF, NULL);
     REFUSED("not an absolute path", scrim_layer_define, "B", DEF, NULL);
-    REFUSED("not an absolute path", scrim_layer_define, "/no\xc2\xa0space", DEF, NULL);
+    REFUSED("not a valid path", scrim_layer_define, "/no\xc2\xa0space", DEF, NULL);
     REFUSED("not UTF-8", scrim_layer_define, "/caf\xe9", DEF, NULL);
     REFUSED("needs a layer and a path", scrim_layer_define, NULL, DEF, NULL);
     REFUSED("not the path of a prim", scrim_layer_define, "/B.x", DEF, NULL);

@@ -160,6 +160,10 @@ static void a_handle_to_nothing_finds_nothing(void **state)
         assert_int_equal(scrim_prim_get(none[i], "power", 0, &value, NULL), SCRIM_ERROR_NOT_FOUND);
         assert_null(value);
     }
+    scrim_value *value;
+    scrim_error error;
+    assert_int_equal(scrim_prim_get(none[1], "power", 0, &value, &error), SCRIM_ERROR_NOT_FOUND);
+    assert_string_equal(error.message, "there is no prim at /Nope");
     test_stage_close(&t);
 }
 
