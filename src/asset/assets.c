@@ -37,16 +37,22 @@ bool sc_assets_permit(const sc_assets *assets, sc_token identifier)
     if (!assets->fence)
         return true;
     sc_str path = sc_token_str(context, sc_assets_absolute(assets, identifier));
-    sc_str real_fence = sc_token_str(context, assets->real_fence);
-    char real[SC_OS_MAX_NAME];
-    if (sc_assets_on_disk(assets) && sc_os_real_name(path.data, real))
-        return sc_address_is_under(sc_str_from(real), real_fence);
-    /* Links can lead through a real name that is too long to spell, and from there anywhere. */
-    if (sc_assets_on_disk(assets) && sc_os_exists(path.data))
-        return false;
-    /* Judging a missing file by its name keeps a layer from learning what exists outside. */
-    return sc_address_is_under(path, sc_token_str(context, assets->fence)) ||
-           sc_address_is_under(path, real_fence);
+    sc_str fence = sc_token_str(context, assets->fence);
+    if (!sc_assets_on_disk(assets))
+        return sc_address_is_under(path, fence);
+    char name[SC_OS_MAX_NAME], real[SC_OS_MAX_NAME];
+    /* A missing file is judged by the nearest folder above it, so a layer cannot learn what exists outside.
+     */
+    for (; path.size && path.size < sizeof name; path = sc_address_folder(path)) {
+        memcpy(name, path.data, path.size);
+        name[path.size] = '\0';
+        if (sc_os_real_name(name, real))
+            return sc_address_is_under(sc_str_from(real), fence);
+        /* A link that leads nowhere, or through a real name too long to spell, may lead outside. */
+        if (sc_os_exists(name) || path.size == 1)
+            break;
+    }
+    return false;
 }
 
 static sc_token tree_name(scrim_context *context, const char *name)
@@ -81,13 +87,13 @@ static sc_token folder_name(const sc_assets *assets, const char *folder)
 static scrim_status confine(sc_assets *assets, const char *folder, scrim_error *error)
 {
     assets->confined = true;
-    assets->fence = assets->real_fence = folder_name(assets, folder);
+    assets->fence = folder_name(assets, folder);
     if (!sc_assets_on_disk(assets))
         return SCRIM_OK;
     char real[SC_OS_MAX_NAME];
     if (!sc_os_real_name(sc_token_text(assets->context, assets->fence), real))
         return sc_fail(error, SCRIM_ERROR_NOT_FOUND, "%s: no such folder", folder);
-    assets->real_fence = sc_token_from(assets->context, sc_str_from(real));
+    assets->fence = sc_token_from(assets->context, sc_str_from(real));
     return SCRIM_OK;
 }
 

@@ -27,7 +27,7 @@ struct sc_assets {
     bool short_names;        /* identifiers leave the working folder out */
     bool name_fallback;
     bool confined;
-    sc_token fence, real_fence;    /* root_folder as an absolute path, and with its links followed */
+    sc_token fence;                /* root_folder as an absolute path, with its links followed */
     SC_VEC(sc_token) search_paths; /* the root's folder, as in OpenUSD, and then the caller's */
     SC_VEC(sc_scheme) schemes;
     SC_VEC(scrim_bytes) contents; /* of a tree in memory, in the order of `files`; empty on disk */

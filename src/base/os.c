@@ -161,7 +161,7 @@ void sc_os_wait(unsigned waits)
 bool sc_os_exists(const char *name)
 {
     struct stat info;
-    return stat(name, &info) == 0;
+    return lstat(name, &info) == 0;
 }
 
 bool sc_os_is_file(const char *name)

@@ -23,7 +23,7 @@ typedef struct sc_os_file {
     bool mapped;
 } sc_os_file;
 
-/* Whether `name` leads to anything, with links followed. */
+/* Whether anything has that name, even a link that leads nowhere. */
 bool sc_os_exists(const char *name);
 
 /* Whether `name` is a regular file, or a link to one. */

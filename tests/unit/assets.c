@@ -172,16 +172,25 @@ static void a_root_folder_confines_even_through_links(void **state)
     save_project();
     test_save("p2/near.png", "x");
     assert_int_equal(symlink("../secret.png", "p/link.png") | symlink("../lib", "p/door") |
-                         symlink("twin.png", "p/alias.png"),
+                         symlink("twin.png", "p/alias.png") | symlink("../absent.png", "p/dangling.png"),
                      0);
     scrim_asset_options options = SCRIM_ASSET_OPTIONS(.root_folder = "p");
     finder f = start(*state, "p/root.usda", options);
     check(f, "alias.png", "p/alias.png", NULL);
     check(f, "Maps/WOOD.png", "p/Maps/Wood.png", "letter case");
     check(f, "absent.png", "", NULL);
-    const char *outside[] = {
-        "../secret.png", "../absent.png", "../p2/near.png", "link.png",
-        "LINK.png",      "C:/link.png",   "door/far.usda",  absolute(*state, "file://", "secret.png")};
+    check(f, "no/absent.png", "", NULL);
+    const char *outside[] = {"../secret.png",
+                             "../absent.png",
+                             "../p2/near.png",
+                             "link.png",
+                             "LINK.png",
+                             "C:/link.png",
+                             "door/far.usda",
+                             "door/absent.usda",
+                             "door/no/absent.usda",
+                             "dangling.png",
+                             absolute(*state, "file://", "secret.png")};
     for (size_t i = 0; i < SC_COUNT(outside); i++)
         check(f, outside[i], "", "outside the root folder");
 
