@@ -5,7 +5,7 @@
  * made from it, and may be used from many threads at once.
  *
  * Options structs start with `struct_size`, so later versions can append fields; fill them through their
- * macro, as one with no size is refused. A zero field selects its default, and a NULL options pointer selects
+ * macro, as one too small is refused. A zero field selects its default, and a NULL options pointer selects
  * them all.
  */
 #ifndef SCRIM_CONTEXT_H

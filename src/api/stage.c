@@ -116,7 +116,7 @@ scrim_status scrim_stage_open(scrim_context *context, const char *file, const sc
     if (!context || !file || !stage)
         return sc_fail(error, SCRIM_ERROR_ARGUMENT, "scrim_stage_open needs a context, a file and a result");
     scrim_stage_options settings;
-    SC_TRY(sc_copy_options(&settings, sizeof settings, options, error));
+    SC_TRY(sc_copy_options(&settings, sizeof settings, options, "SCRIM_STAGE_OPTIONS", error));
     if ((settings.variant_count && !settings.variants) || (settings.fallback_count && !settings.fallbacks) ||
         (settings.mask_count && !settings.mask) || (settings.muted_layer_count && !settings.muted_layers))
         return sc_fail(error, SCRIM_ERROR_ARGUMENT, "an array of stage options has a count, but is NULL");

@@ -60,8 +60,9 @@ uint64_t sc_limit_ceiling(scrim_limit limit);
 
 void sc_report_progress(const scrim_context *context, const char *activity, uint64_t done, uint64_t total);
 
-/* Copies a caller's options over a zeroed `out`, whichever version of the struct the caller was built with.
- * Fails if they have no `struct_size`: ignoring them could drop a root folder. */
-SCRIM_NODISCARD scrim_status sc_copy_options(void *out, size_t size, const void *options, scrim_error *error);
+/* Copies a caller's options to `out`, or zeroes it for NULL. Every struct is at its first version, so a
+ * `struct_size` below `size` is a mistake, and it fails: ignoring fields could drop a root folder. */
+SCRIM_NODISCARD scrim_status sc_copy_options(void *out, size_t size, const void *options, const char *macro,
+                                             scrim_error *error);
 
 #endif

@@ -215,17 +215,18 @@ static void the_memory_limit_is_named_when_it_refuses(void **state)
     assert_int_equal(sc_check(context, sc_mark(context), SCRIM_OK, &error), SCRIM_OK);
 }
 
-static void options_from_an_older_caller_take_defaults_for_newer_fields(void **state)
+static void options_may_be_longer_than_this_version_but_not_shorter(void **state)
 {
     (void)state;
-    scrim_context_options old;
-    memset(&old, 0xFF, sizeof old);
-    old.struct_size = offsetof(scrim_context_options, allocator);
-    old.threads = 3;
-    scrim_context *context = scrim_context_create(&old);
+    struct {
+        scrim_context_options known;
+        uint64_t newer;
+    } options = {{.struct_size = sizeof options, .threads = 3}, 1};
+    scrim_context *context = scrim_context_create(&options.known);
     assert_int_equal(context->options.threads, 3);
-    assert_null(context->options.scheduler.run);
     scrim_context_release(context);
+    options.known.struct_size = offsetof(scrim_context_options, allocator);
+    assert_null(scrim_context_create(&options.known));
 }
 
 static void a_path_and_its_targets_share_one_depth(void **state)
@@ -302,7 +303,7 @@ int main(void)
         CONTEXT_TEST(threads_agree_on_what_they_intern),
         CONTEXT_TEST(a_pipeline_commits_in_order_on_any_scheduler),
         CONTEXT_TEST(the_memory_limit_is_named_when_it_refuses),
-        cmocka_unit_test(options_from_an_older_caller_take_defaults_for_newer_fields),
+        cmocka_unit_test(options_may_be_longer_than_this_version_but_not_shorter),
         CONTEXT_TEST(a_path_and_its_targets_share_one_depth),
         CONTEXT_TEST(keys_that_collide_in_one_context_need_not_in_another),
         cmocka_unit_test(a_message_is_utf8_and_keeps_its_cause),
