@@ -357,15 +357,15 @@ static scrim_status write_members(packager *p, const sc_layer *root, sc_zip_writ
     /* Writing a layer adds the files that it names to the end. */
     for (; p->current < p->members.count; p->current++) {
         sc_str path = text_of(p, p->names.paths.data[p->current]);
-        bool is_layer = p->members.data[p->current].layer;
+        const sc_layer *layer = p->members.data[p->current].layer;
         SC_TRY(sc_check(p->context, p->mark, SCRIM_OK, error));
-        if (is_layer)
-            sc_layer_warn_of_rival(p->members.data[p->current].layer, p->from.diagnostics);
-        SC_TRY(is_layer ? write_layer(p, zip, path, error) : write_file(p, zip, path, error));
-        if (has_too_many_frames(p))
+        if (layer)
+            sc_layer_warn_of_rival(layer, p->from.diagnostics);
+        SC_TRY(layer ? write_layer(p, zip, path, error) : write_file(p, zip, path, error));
+        if (layer && has_too_many_frames(p))
             return sc_fail_limit(p->context, error, SCRIM_LIMIT_CLIP_FRAMES,
                                  "%s: clip templates name too many files",
-                                 sc_token_text(p->context, anchor(p)));
+                                 sc_token_text(p->context, layer->location));
         sc_layer_release(p->members.data[p->current].owned);
         sc_report_progress(p->context, "packaging", p->current + 1, p->members.count);
     }
