@@ -147,6 +147,10 @@ void sc_relocates_finish(scrim_context *context, sc_relocates *relocates, sc_dia
     relocates->items.count = kept;
     for (size_t i = 0; i < kept; i++) {
         items[i].origin = find_origin(context, relocates, items[i].source);
+        if (!items[i].origin)
+            sc_report(diagnostics, "bad-relocate", (sc_place){items[i].file, items[i].source},
+                      "the relocation to <%s> finds nothing: its source comes from a loop of relocations",
+                      sc_path_text(context, items[i].target));
         note_end(context, relocates, items[i].source, i);
         note_end(context, relocates, items[i].target, i);
         note_end(context, relocates, items[i].origin, i);

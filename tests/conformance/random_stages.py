@@ -133,7 +133,10 @@ def difference(scrim: str, files: Files) -> str:
         said = warnings_if_modest(scrim, file)
         if said and "would contain itself" in said and is_endless(file):
             return "OpenUSD has an instance contain itself, without end"
-        return TOO_LARGE if said is None else compare(scrim, file)
+        verdict = TOO_LARGE if said is None else compare(scrim, file)
+        if verdict and said and "loop of relocations" in said:
+            return "OpenUSD follows relocations that form a loop"
+        return verdict
 
 
 def kind_of_difference(scrim: str, files: Files) -> str:

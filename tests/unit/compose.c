@@ -1,4 +1,4 @@
-/* Composition, through small stages whose right answers are OpenUSD's. */
+/* Composition, one rule to a small stage. */
 #include "support/composed.h"
 
 #define assert_opinions(path, expected) assert_string_equal(test_opinions(&t, path), expected)
