@@ -24,7 +24,8 @@ static inline void with_small_stage(const uint8_t *data, size_t size, void (*use
     scrim_file file = {"scene.usd", {data, size}};
     scrim_asset_options assets = SCRIM_ASSET_OPTIONS(.files = &file, .file_count = 1);
     scrim_stage *stage;
-    if (scrim_stage_open(context, file.name, &SCRIM_STAGE_OPTIONS(.assets = &assets), &stage, NULL) == SCRIM_OK)
+    if (scrim_stage_open(context, file.name, &SCRIM_STAGE_OPTIONS(.assets = &assets), &stage, NULL) ==
+        SCRIM_OK)
         use(stage);
     scrim_stage_release(stage);
     scrim_context_release(context);

@@ -1,5 +1,5 @@
-/* Composes the input, then resolves every value by flattening it, checks it and writes it. That reaches the parsers of
- * paths, variable expressions, path expressions and clip templates. */
+/* Composes the input, then resolves every value by flattening it, checks it and writes it. That reaches the
+ * parsers of paths, variable expressions, path expressions and clip templates. */
 #include "check/check.h"
 #include "small_stage.h"
 

@@ -7,12 +7,12 @@ sc_path sc_index_site_path(scrim_context *context, const sc_index *index, uint32
                                   index->graph->nodes[node].site.path);
 }
 
-sc_path sc_index_map_path(scrim_context *context, const sc_index *index, uint32_t node, sc_path path)
+sc_path_map sc_index_map(sc_arena *arena, const sc_index *index, uint32_t node)
 {
-    path = sc_path_strip_variants(context, path);
-    for (; node != 0 && path; node = index->graph->nodes[node].parent)
-        path = sc_path_map_apply(context, index->graph->nodes[node].site.map, path);
-    return path;
+    if (node == 0)
+        return sc_path_map_identity();
+    const sc_graph_node *here = &index->graph->nodes[node];
+    return sc_path_map_compose(arena, sc_index_map(arena, index, here->parent), here->site.map);
 }
 
 const char *sc_arc_name(sc_arc arc)

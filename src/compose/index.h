@@ -95,8 +95,8 @@ static inline const sc_spec *sc_opinion_property(const sc_index *index, const sc
 /* The prim's path in one node's layer stack. */
 sc_path sc_index_site_path(scrim_context *context, const sc_index *index, uint32_t node);
 
-/* Takes a path from one node's namespace to the stage's; empty if it lies outside what the arcs bring in. */
-sc_path sc_index_map_path(scrim_context *context, const sc_index *index, uint32_t node, sc_path path);
+/* From one node's namespace to the stage's. What lies outside all that the arcs bring in has no image. */
+sc_path_map sc_index_map(sc_arena *arena, const sc_index *index, uint32_t node);
 
 bool sc_index_is_active(const sc_index *index);
 

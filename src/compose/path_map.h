@@ -26,6 +26,12 @@ sc_path_map sc_path_map_from(sc_arena *arena, const sc_path_pair *pairs, size_t 
 /* Empty if the path has no image, or its image would map back to another path. */
 sc_path sc_path_map_apply(scrim_context *context, sc_path_map map, sc_path path);
 
+/* The same for a path as a file has it, which may hold variant selections. */
+static inline sc_path sc_path_map_authored(scrim_context *context, sc_path_map map, sc_path path)
+{
+    return sc_path_map_apply(context, map, sc_path_strip_variants(context, path));
+}
+
 static inline sc_path_map sc_path_map_inverse(sc_path_map map)
 {
     return (sc_path_map){map.backward, map.forward, map.count};

@@ -58,6 +58,7 @@ static const sc_value *list_op_in(const sc_value *value)
 typedef struct listing {
     sc_type type;
     sc_origin origin;
+    sc_arena *arena;
 } listing;
 
 static bool identify(void *user, const void *authored, sc_list_part part, sc_list_item *item)
@@ -67,7 +68,8 @@ static bool identify(void *user, const void *authored, sc_list_part part, sc_lis
     scrim_context *context = l->origin.layer->context;
     if (l->type == SC_TYPE_PATH_LIST_OP)
         return (item->key =
-                    sc_index_map_path(context, l->origin.index, l->origin.node, *(const sc_path *)authored));
+                    sc_path_map_authored(context, sc_index_map(l->arena, l->origin.index, l->origin.node),
+                                         *(const sc_path *)authored));
     if (l->type == SC_TYPE_UNREGISTERED_LIST_OP) {
         item->key = sc_value_token(context, authored);
     } else if (l->type == SC_TYPE_REFERENCE_LIST_OP || l->type == SC_TYPE_PAYLOAD_LIST_OP) {
@@ -87,7 +89,7 @@ static sc_value compose_list(const asking *a, sc_type type)
     for (uint32_t i = a->prim->index.count; i--;) {
         const sc_value *op = list_op_in(opinion_of(a, i));
         if (op && op->type == type)
-            sc_list_apply(&list, op, identify, &(listing){type, origin_of(a, i)}, arena);
+            sc_list_apply(&list, op, identify, &(listing){type, origin_of(a, i), arena}, arena);
     }
     size_t size = sc_list_op_item_size(type);
     sc_list_op *op = SC_NEW(arena, sc_list_op);

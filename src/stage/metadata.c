@@ -103,19 +103,6 @@ typedef struct targeting {
     sc_path_map to_stage; /* made when first needed */
 } targeting;
 
-/* The arcs taken as one map, which can let through a path that one of them alone would stop. */
-static sc_path_map map_to_stage(const sc_graph *graph, uint32_t node, sc_arena *arena)
-{
-    size_t count = 0;
-    uint32_t *chain = SC_ARRAY(arena, uint32_t, node);
-    for (; chain && node != 0; node = graph->nodes[node].parent)
-        chain[count++] = node;
-    sc_path_map map = sc_path_map_identity();
-    while (count--)
-        map = sc_path_map_compose(arena, map, graph->nodes[chain[count]].site.map);
-    return map;
-}
-
 static bool to_stage_path(void *user, const void *authored, sc_list_part part, sc_list_item *item)
 {
     targeting *t = user;
@@ -124,13 +111,9 @@ static bool to_stage_path(void *user, const void *authored, sc_list_part part, s
     if (sc_path_get(context, path)->flags & SC_PATH_IS_RELATIVE)
         path = sc_path_absolute(context, path,
                                 sc_path_strip_variants(context, sc_spec_path(context, t->spec->parent)));
-    const sc_graph *graph = t->index->graph;
-    item->key = graph->has_relocates ? 0 : sc_index_map_path(context, t->index, t->opinion->node, path);
-    if (!item->key) {
-        if (!t->to_stage.count)
-            t->to_stage = map_to_stage(graph, t->opinion->node, t->reader->arena);
-        item->key = sc_path_map_apply(context, t->to_stage, sc_path_strip_variants(context, path));
-    }
+    if (!t->to_stage.count)
+        t->to_stage = sc_index_map(t->reader->arena, t->index, t->opinion->node);
+    item->key = sc_path_map_authored(context, t->to_stage, path);
     if (!item->key && part != SC_LIST_DELETED && t->reader->diagnostics)
         sc_report(
             t->reader->diagnostics, "target-out-of-scope",

@@ -54,10 +54,15 @@ void sc_value_change_expressions(const sc_reader *reader, sc_value *value, sc_ex
     }
 }
 
+typedef struct mapping {
+    scrim_context *context;
+    sc_path_map map;
+} mapping;
+
 static sc_path to_stage(const void *user, sc_path path)
 {
-    const sc_origin *origin = user;
-    return sc_index_map_path(origin->layer->context, origin->index, origin->node, path);
+    const mapping *m = user;
+    return sc_path_map_authored(m->context, m->map, path);
 }
 
 static void export_entries(const sc_reader *reader, const sc_origin *origin, sc_value *dictionary)
@@ -89,7 +94,8 @@ void sc_origin_export(const sc_reader *reader, const sc_origin *origin, sc_value
     } else if (value->type == SC_TYPE_ASSET && origin->assets) {
         rewrite_assets(reader, origin, value);
     } else if (value->type == SC_TYPE_PATH_EXPRESSION && origin->node) {
-        sc_value_change_expressions(reader, value, (sc_expression_change){to_stage, origin, NULL});
+        mapping m = {reader->arena->context, sc_index_map(reader->arena, origin->index, origin->node)};
+        sc_value_change_expressions(reader, value, (sc_expression_change){to_stage, &m, NULL});
     } else if (value->type == SC_TYPE_DICTIONARY) {
         export_entries(reader, origin, value);
     }

@@ -246,6 +246,17 @@ static void targets_outside_a_reference_are_dropped(void **state)
     test_stage_close(&t);
 }
 
+static void targets_go_through_the_arcs_as_one_map(void **state)
+{
+    test_stage t;
+    test_stage_open(&t, *state,
+                    LAYERS("root",
+                           "def 'B' (payload = </C>) { def 'C' { def 'B' (inherits = </D/A>) {} } }\n"
+                           "def 'C' { over 'A' { rel r = </B.b> } }\ndef 'D' (references = </B>) {}"));
+    assert_string_equal(test_targets(&t, "/D/C/B", "r"), "/D.b");
+    test_stage_close(&t);
+}
+
 static const char instanced[] = "def 'A' (references = </R>; instanceable = true) { double x = 1\n"
                                 "  over 'Part' { double x = 2 }\n def 'Extra' {}\n}\n"
                                 "def 'B' (references = </R>; instanceable = true) {}\n"
@@ -281,6 +292,21 @@ static void targets_stay_inside_the_instance_they_are_seen_through(void **state)
     test_stage_close(&t);
 }
 
+static void an_instance_that_would_contain_itself_is_left_empty(void **state)
+{
+    test_stage t;
+    test_stage_open(&t, *state,
+                    LAYERS("root", "def 'D' (instanceable = true) { def 'A' (specializes = </C>) {} }\n"
+                                   "def 'B' (specializes = </C/A/D>) {}\n"
+                                   "def 'C' { def 'A' { def 'D' (specializes = </D>) {} } }"));
+    assert_contains(test_codes(&t), "cycle");
+    size_t count = 0;
+    for (scrim_prim prim = scrim_stage_prim(t.stage, "/"); scrim_prim_exists(prim);
+         prim = scrim_prim_next(prim))
+        assert_true(++count < 100);
+    test_stage_close(&t);
+}
+
 static void inheriting_a_class_does_not_make_a_prim_one(void **state)
 {
     test_stage t;
@@ -294,7 +320,7 @@ static void inheriting_a_class_does_not_make_a_prim_one(void **state)
     test_stage_close(&t);
 }
 
-static void a_specializes_marker_makes_an_ancestor_no_instance_unless_its_class_exists(void **state)
+static void specializing_a_prim_that_exists_can_make_an_instance(void **state)
 {
     test_stage t;
     test_stage_open(&t, *state,
@@ -361,10 +387,12 @@ int main(void)
         CONTEXT_TEST(faults_are_diagnostics_on_a_stage_that_opens),
         CONTEXT_TEST(files_that_reference_each_other_end),
         CONTEXT_TEST(targets_outside_a_reference_are_dropped),
+        CONTEXT_TEST(targets_go_through_the_arcs_as_one_map),
         CONTEXT_TEST(an_instance_keeps_its_properties_but_cannot_override_below),
         CONTEXT_TEST(targets_stay_inside_the_instance_they_are_seen_through),
+        CONTEXT_TEST(an_instance_that_would_contain_itself_is_left_empty),
         CONTEXT_TEST(inheriting_a_class_does_not_make_a_prim_one),
-        CONTEXT_TEST(a_specializes_marker_makes_an_ancestor_no_instance_unless_its_class_exists),
+        CONTEXT_TEST(specializing_a_prim_that_exists_can_make_an_instance),
         cmocka_unit_test(composing_fails_cleanly_at_every_allocation),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
