@@ -106,8 +106,8 @@ static void survey_stage(survey *s)
         survey_assets(s, at.prim);
         sc_arena_reset(s->reader.arena);
     }
-    for (size_t i = 0; i < stage->layers.missing.count; i++)
-        count(stage->context, &s->missing, stage->layers.missing.data[i]);
+    for (size_t i = 0; i < stage->layers.needs.missing.count; i++)
+        count(stage->context, &s->missing, stage->layers.needs.missing.data[i]);
 }
 
 static void add_number(sc_text *out, const char *before, double number)
@@ -187,8 +187,8 @@ static void add_report(app_run *run, survey *s, const scrim_statistics *drawn)
         app_add_count(out, s->variant_sets - MOST_VARIANT_SETS, "more", "more");
         sc_text_add(out, SC_STR("; `scrim tree` shows them all\n"));
     }
-    for (size_t i = 0; i < run->stage->layers.used.count; i++) {
-        add_token(out, i ? "  " : "Layers\n  ", run->stage->layers.used.data[i]->identifier);
+    for (size_t i = 0; i < run->stage->layers.needs.used.count; i++) {
+        add_token(out, i ? "  " : "Layers\n  ", run->stage->layers.needs.used.data[i]->identifier);
         sc_text_add_char(out, '\n');
     }
     add_files(out, "Assets\n", &s->assets);

@@ -70,7 +70,7 @@ SCRIM_API SCRIM_NODISCARD scrim_status scrim_stage_set_muted(scrim_stage *stage,
 /** The problems met while composing, by index; NULL past the last. */
 SCRIM_API const scrim_diagnostic *scrim_stage_diagnostic(const scrim_stage *stage, size_t index);
 
-/** The identifiers of the files read so far, the root layer first; NULL past the last. */
+/** The identifiers of the layers composed, the root layer first; NULL past the last. */
 SCRIM_API const char *scrim_stage_layer(const scrim_stage *stage, size_t index);
 
 /** The layers that were not found, as authored; NULL past the last. */

@@ -69,6 +69,23 @@ sc_token sc_token_join(scrim_context *context, sc_str a, sc_str b)
     return sc_text_finish_token(&joined);
 }
 
+const void *sc_token_search(const scrim_context *context, const void *items, size_t count, size_t size, sc_token token)
+{
+    enum { SCAN_LIMIT = 16 }; /* comparing ids is much quicker than comparing text */
+    const char *at = items;
+    while (count > SCAN_LIMIT) {
+        size_t half = count / 2;
+        sc_token middle = *(const sc_token *)(at + half * size);
+        bool above = sc_str_compare(sc_token_str(context, token), sc_token_str(context, middle)) >= 0;
+        at += above ? half * size : 0;
+        count = above ? count - half : half;
+    }
+    for (; count; count--, at += size)
+        if (*(const sc_token *)at == token)
+            return at;
+    return NULL;
+}
+
 static bool is_digit(sc_str text, size_t at)
 {
     return at < text.size && text.data[at] >= '0' && text.data[at] <= '9';

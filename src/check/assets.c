@@ -153,9 +153,9 @@ static bool was_sought(const sweep *s, const sc_asset_use *use)
     const sc_layer_set *layers = &s->checker->stage->layers;
     sc_token path = sc_token_find(s->checker->context, use->path);
     if (use->field == SC_T_clips)
-        return sc_map_find(&layers->missing_seen, path);
+        return sc_map_find(&layers->needs.missing_seen, path);
     const sc_map_value *found = sc_map_find(&layers->addresses, sc_map_key(s->layer->location, path));
-    return use->is_arc && found && found->pointer && ((const sc_address *)found->pointer)->sought;
+    return use->is_arc && found && found->pointer && ((const sc_address *)found->pointer)->sought_in == layers->pass;
 }
 
 static sc_token check_use(void *user, const sc_asset_use *use)
@@ -217,8 +217,8 @@ void sc_check_dependencies(sc_checker *c)
     bool whole = !stage->scope.mask.count && !stage->scope.rules.count && !stage->muted.count;
     for (size_t i = 0; i < stage->clip_files.all.count; i++)
         queue_layer(c, stage->clip_files.all.data[i]->identifier, true);
-    for (size_t i = 0; i < stage->layers.used.count; i++)
-        sweep_layer((sweep){c, stage->layers.used.data[i]}, whole);
+    for (size_t i = 0; i < stage->layers.needs.used.count; i++)
+        sweep_layer((sweep){c, stage->layers.needs.used.data[i]}, whole);
     for (size_t i = 0; i < c->more_layers.count && !sc_stopped(c->context, c->mark); i++) {
         sc_pending_layer next = c->more_layers.data[i];
         sc_layer *layer;

@@ -37,6 +37,7 @@ static bool convert(void *user, const void *authored, sc_list_part part, sc_list
     }
     sc_time_map time = {made.reference->time.offset + 0.0, made.reference->time.scale}; /* -0 is 0 */
     uint64_t target = sc_map_key(made.address ? made.address->anchored : 0, made.reference->prim);
+    /* OpenUSD tells custom data apart only by its number of entries. */
     item->key = sc_hash_bytes(sc_hash_mix(made.reference->custom_data.count, target), &time, sizeof time);
     item->payload = sc_arena_copy(l->builder->scratch, &made, 1, sizeof made);
     return item->payload != NULL;
@@ -114,7 +115,9 @@ static void add_arc(sc_builder *builder, sc_node *node, sc_arc kind, const entry
     arc.with_ancestors = sc_path_depth(context, arc.site.path) > 1;
 
     sc_arc_check check = {builder->checks, sc_builder_add(builder, arc), place};
-    if (check.node && !check.node->spec_count && arc.site.path != SC_PATH_ROOT)
+    if (check.node && arc.site.path == SC_PATH_ROOT)
+        check.node->site.restricted = 0; /* OpenUSD takes descendants' variant selections from it */
+    else if (check.node && !check.node->spec_count)
         builder->checks = sc_arena_copy(builder->scratch, &check, 1, sizeof check);
 }
 

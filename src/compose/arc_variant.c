@@ -94,7 +94,7 @@ static bool visit_authored(search *s, const sc_node *node, sc_path path)
     const sc_opinion *specs = sc_node_specs_at(s->builder->scratch, node, path, &count);
     for (uint32_t i = 0; i < count; i++) {
         sc_place place = {node->site.stack->layers[specs[i].layer].layer->identifier, path};
-        if (sc_spec_selection(specs[i].spec, s->set, &s->choice) &&
+        if (sc_spec_selection(context, specs[i].spec, s->set, &s->choice) &&
             sc_composer_evaluate(s->builder->composer, node->site.stack->variables, place, &s->choice))
             return true;
     }

@@ -160,7 +160,7 @@ static sc_node *build_with_ancestors(sc_builder *builder, const sc_new_arc *arc)
     sc_path target = arc->site.path, start = target;
     while (sc_path_is(context, start, SC_PATH_PRIM))
         start = sc_path_parent(context, start);
-    sc_frame frame = {.outer = builder->frame, .arc = arc};
+    sc_frame frame = {.outer = builder->frame, .arc = arc, .depth = (uint16_t)(builder->frame->depth + 1)};
     frame.root = new_node(builder, arc->site.stack, start, arc->time, arc->parent->level + 1);
     if (!frame.root)
         return NULL;
@@ -261,6 +261,7 @@ sc_node *sc_builder_add(sc_builder *builder, sc_new_arc arc)
     node->site = arc.site;
     node->site.flags |= built.flags;
     node->site.restricted = built.restricted;
+    node->site.frame = builder->frame->depth;
     if (!arc.with_ancestors && (arc.site.flags & SC_SITE_INERT)) {
         node->site.restricted = 1;
         sc_node_make_inert(builder->context, node);

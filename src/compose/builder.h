@@ -43,6 +43,7 @@ typedef struct sc_new_arc {
 typedef struct sc_frame {
     struct sc_frame *outer;
     const sc_new_arc *arc; /* the one this frame is built for; NULL in the outermost */
+    uint16_t depth;
     sc_node *root;
     sc_task *first[SC_TASK_KINDS], *last[SC_TASK_KINDS];
 } sc_frame;

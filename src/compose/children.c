@@ -77,12 +77,6 @@ static void apply_moves_out(family *f, const sc_relocates *relocates, sc_path pa
     }
 }
 
-static int by_name(const void *a, const void *b, void *context)
-{
-    sc_token x = (sc_token)((const sc_list_item *)a)->key, y = (sc_token)((const sc_list_item *)b)->key;
-    return sc_token_byte_order(&x, &y, context);
-}
-
 static void apply_relocations(family *f, size_t *capacity, const sc_node *node)
 {
     scrim_context *context = f->composer->context;
@@ -102,7 +96,7 @@ static void apply_relocations(family *f, size_t *capacity, const sc_node *node)
         if (!from_here && sc_path_parent(context, move->target) == path)
             list_name(f, sc_path_name(context, move->target));
     }
-    sc_sort(f->names.items + stayed, f->names.count - stayed, sizeof(sc_list_item), by_name, context);
+    sc_sort(f->names.items + stayed, f->names.count - stayed, sizeof(sc_list_item), sc_list_byte_order, context);
 }
 
 static void apply_spec(family *f, size_t *capacity, const sc_spec *spec)

@@ -31,11 +31,11 @@ typedef struct parser {
     const char *fault; /* of syntax */
 } parser;
 
-const sc_value *sc_variables_find(const sc_variables *variables, sc_token name)
+const sc_value *sc_variables_find(const scrim_context *context, const sc_variables *variables, sc_token name)
 {
     const sc_value *found = NULL;
     for (const sc_value *value; variables; variables = variables->stronger)
-        if ((value = sc_dictionary_find(variables->dictionary, name)))
+        if ((value = sc_dictionary_find(context, variables->dictionary, name)))
             found = value;
     return found;
 }
@@ -136,7 +136,7 @@ static term element_of(const sc_value *value, uint32_t index)
 
 static const sc_value *find_variable(const evaluation *run, sc_str name)
 {
-    return sc_variables_find(run->variables, sc_token_find(run->arena->context, name));
+    return sc_variables_find(run->arena->context, run->variables, sc_token_find(run->arena->context, name));
 }
 
 static term variable(evaluation *run, sc_str name)

@@ -12,7 +12,7 @@ typedef struct sc_variables {
 } sc_variables;
 
 /* Accepts NULL. */
-const sc_value *sc_variables_find(const sc_variables *variables, sc_token name);
+const sc_value *sc_variables_find(const scrim_context *context, const sc_variables *variables, sc_token name);
 
 static inline bool sc_is_expression(sc_str text)
 {

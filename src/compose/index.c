@@ -9,10 +9,16 @@ sc_path sc_index_site_path(scrim_context *context, const sc_index *index, uint32
 
 sc_path_map sc_index_map(sc_arena *arena, const sc_index *index, uint32_t node)
 {
-    if (node == 0)
-        return sc_path_map_identity();
-    const sc_graph_node *here = &index->graph->nodes[node];
-    return sc_path_map_compose(arena, sc_index_map(arena, index, here->parent), here->site.map);
+    const sc_graph_node *nodes = index->graph->nodes;
+    if (node == 0 || nodes[node].parent == 0)
+        return nodes[node].site.map;
+    size_t count = 0;
+    for (uint32_t above = node; above != 0; above = nodes[above].parent)
+        count++;
+    const sc_site **sites = SC_ARRAY(arena, const sc_site *, count);
+    for (size_t i = count; sites && i--; node = nodes[node].parent)
+        sites[i] = &nodes[node].site;
+    return sites ? sc_sites_map(arena, sites, count) : (sc_path_map){0};
 }
 
 const char *sc_arc_name(sc_arc arc)
@@ -38,7 +44,7 @@ bool sc_index_is_active(const sc_index *index)
 }
 
 /* Selections that chose nothing here may still do so for a descendant's arcs. */
-static uint64_t hash_selections(const sc_index *index)
+static uint64_t hash_selections(const scrim_context *context, const sc_index *index)
 {
     uint64_t hash = 0;
     for (uint32_t i = 0; i < index->count; i++) {
@@ -47,7 +53,7 @@ static uint64_t hash_selections(const sc_index *index)
         for (uint32_t k = 0; field && k < field->count; k++) {
             sc_variant_selection selection = ((const sc_variant_selection *)field->data)[k];
             uint32_t stronger = 0;
-            while (!sc_spec_selection(index->opinions[stronger].spec, selection.set, &(sc_token){0}))
+            while (!sc_spec_selection(context, index->opinions[stronger].spec, selection.set, &(sc_token){0}))
                 stronger++;
             if (stronger == i)
                 hash += sc_hash_mix(0, sc_map_key(selection.set, selection.choice));
@@ -63,7 +69,7 @@ bool sc_index_instance_key(sc_composer *composer, const sc_index *index, sc_dige
     sc_arena_reset(&composer->scratch);
     sc_node *root = sc_graph_load(composer, index);
     bool shares = false;
-    *key = (sc_digest){hash_selections(index), 0};
+    *key = (sc_digest){hash_selections(composer->context, index), 0};
     SC_EACH_NODE (node, root) {
         if (!sc_node_is_shared(node))
             continue;

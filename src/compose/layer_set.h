@@ -9,37 +9,51 @@
 #include "asset/assets.h"
 #include "layer/layer.h"
 
+/* It is settled once it has a layer or an error. */
 typedef struct sc_layer_entry {
     sc_token identifier;
     bool queued;
-    bool used;          /* it is in sc_layer_set.used */
-    sc_layer *layer;    /* NULL while queued, and if it could not be read */
-    scrim_error *error; /* why it could not */
+    bool unlisted;      /* it is no file, and stays out of `used` */
+    uint32_t used_in;   /* the latest pass that put it in `used` */
+    sc_layer *layer;
+    scrim_error *error; /* why the file is unreadable */
 } sc_layer_entry;
 
 /* An asset path, as written in one layer. */
 typedef struct sc_address {
     sc_token anchor, authored;
     sc_token anchored;     /* equal for equal paths, however and wherever they were written */
-    bool sought;           /* `entry` is known */
+    uint32_t sought_in; /* the latest pass that found `entry` */
     sc_layer_entry *entry; /* NULL if there is no such file */
 } sc_address;
+
+/* What one pass of composition asked for. Start it zeroed. */
+typedef struct sc_layer_needs {
+    SC_VEC(const sc_layer *) used; /* in the order that layer stacks took them */
+    SC_VEC(sc_token) missing;      /* as authored */
+    sc_map missing_seen;
+} sc_layer_needs;
+
+void sc_layer_needs_release(scrim_context *context, sc_layer_needs *needs);
 
 typedef struct sc_layer_set {
     sc_assets *assets;
     sc_arena arena;
-    sc_map entries, addresses, missing_seen;
-    SC_VEC(sc_layer_entry *) all; /* those from `loaded` on are queued */
-    size_t loaded;
-    SC_VEC(const sc_layer *) used; /* in the order that layer stacks took them */
-    SC_VEC(sc_token) missing;      /* as authored */
+    sc_map entries, addresses;
+    SC_VEC(sc_layer_entry *) all;
+    SC_VEC(sc_layer_entry *) queue;
+    uint32_t pass;
+    sc_layer_needs needs;
 } sc_layer_set;
 
 #define SC_LAYER_SET(context, source) ((sc_layer_set){.assets = (source), .arena = SC_ARENA(context)})
 
 void sc_layer_set_release(sc_layer_set *set);
 
-/* These two return NULL on failure. */
+/* Starts a pass, and hands over the needs of the one before. What that found is sought, and reported, again. */
+sc_layer_needs sc_layer_set_begin(sc_layer_set *set);
+
+/* These two return NULL on failure. An entry is queued unless it is settled. */
 sc_layer_entry *sc_layer_set_entry(sc_layer_set *set, sc_token identifier);
 sc_address *sc_layer_set_address(sc_layer_set *set, const sc_layer *author, sc_token authored);
 
@@ -52,12 +66,8 @@ void sc_layer_set_note_missing(sc_layer_set *set, sc_token authored);
 /* Adds a layer to `used`, once. */
 void sc_layer_set_use(sc_layer_set *set, sc_layer_entry *entry);
 
-static inline size_t sc_layer_set_queued(const sc_layer_set *set)
-{
-    return set->all.count - set->loaded;
-}
-
-/* Reads the queue. A malformed layer only sets its entry's error; one past a limit fails the call. */
+/* Reads the queue. A malformed layer only sets its entry's error; any other failure fails the call,
+ * and leaves the entry to be tried again. */
 SCRIM_NODISCARD scrim_status sc_layer_set_load(sc_layer_set *set, scrim_error *error);
 
 #endif

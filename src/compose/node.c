@@ -30,11 +30,29 @@ sc_path sc_node_arc_target(const scrim_context *context, const sc_node *node)
     return path;
 }
 
+/* Composing maps loses a little, so the grouping shows. OpenUSD's is by frames: the arcs added in one are composed
+ * with each other before the arc that it was built for. */
+sc_path_map sc_sites_map(sc_arena *arena, const sc_site *const *sites, size_t count)
+{
+    sc_path_map map = sc_path_map_identity();
+    for (size_t at = 0, end; at < count; at = end) {
+        map = sc_path_map_compose(arena, map, sites[at]->map);
+        for (end = at + 1; end < count && sites[end]->frame > sites[at]->frame;)
+            end++;
+        map = sc_path_map_compose(arena, map, sc_sites_map(arena, sites + at + 1, end - at - 1));
+    }
+    return map;
+}
+
 sc_path_map sc_node_map_to_root(sc_arena *arena, const sc_node *node)
 {
-    if (!node->parent)
-        return sc_path_map_identity();
-    return sc_path_map_compose(arena, sc_node_map_to_root(arena, node->parent), node->site.map);
+    size_t count = 0;
+    for (const sc_node *above = node; above->parent; above = above->parent)
+        count++;
+    const sc_site **sites = SC_ARRAY(arena, const sc_site *, count);
+    for (size_t i = count; sites && i--; node = node->parent)
+        sites[i] = &node->site;
+    return sites ? sc_sites_map(arena, sites, count) : (sc_path_map){0};
 }
 
 sc_opinion *sc_node_specs_at(sc_arena *arena, const sc_node *node, sc_path path, uint32_t *count)

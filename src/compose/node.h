@@ -67,6 +67,9 @@ int sc_node_levels_below_arc(const scrim_context *context, const sc_node *node);
 /* The path that the arc itself points to. */
 sc_path sc_node_arc_target(const scrim_context *context, const sc_node *node);
 
+/* Composes the maps of a chain of arcs, given from the outermost to the innermost. */
+sc_path_map sc_sites_map(sc_arena *arena, const sc_site *const *sites, size_t count);
+
 /* The maps on the way to the root, composed. That can map a path which, taken a step at a time, stops on the
  * way. */
 sc_path_map sc_node_map_to_root(sc_arena *arena, const sc_node *node);

@@ -101,7 +101,7 @@ static const sc_variables *add_variables(sc_composer *composer, const sc_variabl
 {
     const sc_value *own = sc_spec_typed_field(&layer->root, SC_T_expressionVariables, SC_TYPE_DICTIONARY);
     for (uint32_t i = 0; own && i < own->count; i++) {
-        if (!sc_variables_find(stronger, ((const sc_field *)own->data)[i].name)) {
+        if (!sc_variables_find(composer->context, stronger, ((const sc_field *)own->data)[i].name)) {
             sc_variables variables = {stronger, own, ++composer->variable_sets};
             return sc_arena_copy(&composer->storage, &variables, 1, sizeof variables);
         }

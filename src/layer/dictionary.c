@@ -25,7 +25,7 @@ sc_value sc_dictionary_merge(const sc_value *stronger, const sc_value *weaker, s
 static const sc_value *find_named(const scrim_context *context, const sc_value *dictionary, sc_str name)
 {
     sc_token token = sc_token_find(context, name);
-    return token ? sc_dictionary_find(dictionary, token) : NULL;
+    return token ? sc_dictionary_find(context, dictionary, token) : NULL;
 }
 
 const sc_value *sc_dictionary_find_path(const scrim_context *context, const sc_value *dictionary, sc_str path)

@@ -178,7 +178,7 @@ void sc_edit_set_entry(sc_edit *edit, sc_spec *spec, sc_token field, const sc_to
     sc_value *dictionary = own_field(edit, spec, field);
     size_t depth = 0;
     for (; dictionary && own_entries(edit->layer, dictionary); depth++) {
-        sc_value *inner = (sc_value *)sc_dictionary_find(dictionary, keys[depth]);
+        sc_value *inner = (sc_value *)sc_dictionary_find(edit->layer->context, dictionary, keys[depth]);
         if (depth + 1 == key_count || !sc_value_is(inner, SC_TYPE_DICTIONARY))
             break;
         dictionary = inner;

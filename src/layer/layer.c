@@ -149,17 +149,13 @@ bool sc_spec_set_field(sc_layer *layer, sc_spec *spec, sc_token name, sc_value v
     return true;
 }
 
-bool sc_spec_selection(const sc_spec *spec, sc_token set, sc_token *choice)
+bool sc_spec_selection(const scrim_context *context, const sc_spec *spec, sc_token set, sc_token *choice)
 {
     const sc_value *field = sc_spec_typed_field(spec, SC_T_variantSelection, SC_TYPE_VARIANT_SELECTIONS);
-    for (uint32_t i = 0; field && i < field->count; i++) {
-        sc_variant_selection selection = ((const sc_variant_selection *)field->data)[i];
-        if (selection.set == set) {
-            *choice = selection.choice;
-            return true;
-        }
-    }
-    return false;
+    const sc_variant_selection *found = field ? sc_token_search(context, field->data, field->count, sizeof *found, set) : NULL;
+    if (found)
+        *choice = found->choice;
+    return found != NULL;
 }
 
 sc_value sc_spec_selections_with(sc_layer *layer, const sc_spec *spec, sc_token set, const sc_token *choice)

@@ -138,7 +138,7 @@ static inline sc_spec_list sc_spec_members(const sc_spec *spec, sc_member_kind k
 }
 
 /* Whether the spec has a selection for a variant set, which may be the empty one. */
-bool sc_spec_selection(const sc_spec *spec, sc_token set, sc_token *choice);
+bool sc_spec_selection(const scrim_context *context, const sc_spec *spec, sc_token set, sc_token *choice);
 
 /* The spec's selections, with `*choice` for `set` or with none for it if `choice` is NULL. No value if that
  * leaves none, and on failure. */

@@ -136,15 +136,12 @@ sc_token sc_value_token(scrim_context *context, const sc_value *value)
                                              : sc_token_from(context, sc_value_str(context, value));
 }
 
-const sc_value *sc_dictionary_find(const sc_value *dictionary, sc_token name)
+const sc_value *sc_dictionary_find(const scrim_context *context, const sc_value *dictionary, sc_token name)
 {
     if (!sc_value_is(dictionary, SC_TYPE_DICTIONARY))
         return NULL;
-    const sc_field *entries = dictionary->data;
-    for (uint32_t i = 0; i < dictionary->count; i++)
-        if (entries[i].name == name)
-            return &entries[i].value;
-    return NULL;
+    const sc_field *entry = sc_token_search(context, dictionary->data, dictionary->count, sizeof *entry, name);
+    return entry ? &entry->value : NULL;
 }
 
 static bool same_bytes(const void *a, const void *b, size_t size)

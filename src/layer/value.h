@@ -220,7 +220,7 @@ sc_str sc_value_str(const scrim_context *context, const sc_value *value);
 sc_token sc_value_token(scrim_context *context, const sc_value *value);
 
 /* The entry of a dictionary, or NULL. */
-const sc_value *sc_dictionary_find(const sc_value *dictionary, sc_token name);
+const sc_value *sc_dictionary_find(const scrim_context *context, const sc_value *dictionary, sc_token name);
 
 /* Deep equality of loaded values, with numbers compared by their bits. */
 bool sc_value_equal(const sc_value *a, const sc_value *b);

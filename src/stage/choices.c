@@ -16,7 +16,7 @@ void sc_stage_choose(sc_stage *stage, sc_path prim, sc_variant_selection selecti
     sc_layer_entry *entry = &stage->choices;
     if (!entry->layer) {
         entry->identifier = sc_token_from(stage->context, SC_STR("<variant choices>"));
-        entry->used = true; /* it is no file, so it is not listed */
+        entry->unlisted = true;
         if (!(entry->layer = sc_layer_create(stage->context, entry->identifier)))
             return;
         stage->session_layers[stage->session_count++] = entry;

@@ -68,10 +68,10 @@ static const sc_layer *layer_named(locator *l, const char *file)
     const sc_map_value *found = sc_map_find(&set->entries, name);
     if (found && found->pointer)
         return ((const sc_layer_entry *)found->pointer)->layer;
-    for (size_t i = l->layers.count ? set->used.count : 0; i < set->used.count; i++) {
-        sc_map_value *entry = sc_map_insert(context, &l->layers, set->used.data[i]->location);
+    for (size_t i = l->layers.count ? set->needs.used.count : 0; i < set->needs.used.count; i++) {
+        sc_map_value *entry = sc_map_insert(context, &l->layers, set->needs.used.data[i]->location);
         if (entry)
-            entry->pointer = (void *)set->used.data[i];
+            entry->pointer = (void *)set->needs.used.data[i];
     }
     found = sc_map_find(&l->layers, name);
     return found ? found->pointer : NULL;

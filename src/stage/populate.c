@@ -116,7 +116,7 @@ static sc_token compose_type(const sc_index *index)
 static sc_token known_type(const sc_stage *stage, sc_token type)
 {
     const sc_value *table = sc_spec_field(&stage->root_layer->layer->root, SC_T_fallbackPrimTypes);
-    const sc_value *others = sc_dictionary_find(table, type);
+    const sc_value *others = sc_dictionary_find(stage->context, table, type);
     if (!others || others->type != SC_TYPE_TOKEN || others->flags != SC_VALUE_ARRAY ||
         sc_definitions_know(&stage->definitions, type))
         return type;
@@ -223,8 +223,8 @@ static void forecast_if_multiplying(population *p, const sc_prim *root)
 {
     const sc_stage *stage = p->stage;
     size_t specs = 0;
-    for (size_t i = 0; i < stage->layers.used.count; i++)
-        specs += stage->layers.used.data[i]->spec_count;
+    for (size_t i = 0; i < stage->layers.needs.used.count; i++)
+        specs += stage->layers.needs.used.data[i]->spec_count;
     p->next_forecast = p->made.prim_count * 2;
     if (p->made.prim_count / FORECAST_RATIO < specs || stage->scope.mask.count ||
         stage->scope.rules.count > 1)
@@ -329,21 +329,24 @@ scrim_status sc_stage_compose(sc_stage *stage, sc_path required, scrim_error *er
     scrim_context *context = stage->context;
     population p = {.stage = stage, .diagnostics = SC_DIAGNOSTICS(context), .scratch = SC_ARENA(context)};
     sc_stage_rules rules = {stage->scope.rules.count ? loads_payload : NULL,
-
                             stage, stage->fallbacks.data, stage->fallbacks.count, &stage->muted};
     p.made.composer = sc_composer_make(&stage->layers, &p.diagnostics, rules, error);
 
+    sc_layer_needs earlier = sc_layer_set_begin(&stage->layers);
     sc_prim *root = compose_root(&p);
     if (root)
         compose_descendants(&p, root);
     if (root && !sc_composer_failed(&p.made.composer))
         sc_composition_check_prototypes(&p.made, root);
-    for (size_t i = 0; i < stage->layers.used.count; i++)
-        sc_layer_warn_of_rival(stage->layers.used.data[i], &p.diagnostics);
+    for (size_t i = 0; i < stage->layers.needs.used.count; i++)
+        sc_layer_warn_of_rival(stage->layers.needs.used.data[i], &p.diagnostics);
     sc_stage_locate(stage, &p.diagnostics);
     scrim_status status = sc_check(context, p.made.composer.mark, p.made.composer.status, error);
     if (status == SCRIM_OK)
         status = publish(&p, root, required, error);
+    sc_layer_needs_release(context, status == SCRIM_OK ? &earlier : &stage->layers.needs);
+    if (status != SCRIM_OK)
+        stage->layers.needs = earlier;
 
     sc_composition_release(&p.made);
     sc_diagnostics_release(&p.diagnostics);

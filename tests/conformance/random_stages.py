@@ -32,6 +32,7 @@ from stage_maker import Files, make
 
 MOST_OUTPUT = 60_000  # bytes of opinions: a few hundred prims
 TOO_LARGE = "too large to compare"
+SHARES_UNLIKE = "OpenUSD shares a prototype between unlike instances"
 BATCH = 50
 Item = TypeVar("Item")
 
@@ -106,37 +107,31 @@ def depends_on_source(file: Path) -> bool:
     return False
 
 
-def compare(scrim: str, file: Path) -> str:
+def compare(scrim: str, file: Path, warnings: str) -> str:
+    if "would contain itself" in warnings and is_endless(file):
+        return "OpenUSD has an instance contain itself, without end"
     verdict = conform.judge(("stacks", scrim, str(file)))[1] or conform.judge(("stages", scrim, str(file)))[1]
-    if verdict.startswith("ErrorException") and "Pcp" not in verdict and "/pcp/" not in verdict:
-        return verdict
-    if verdict:
-        try:
-            return excuse(scrim, file, verdict) or verdict
-        except Tf.ErrorException:
-            return "OpenUSD fails one of its own assertions"
-    return ""
-
-
-def excuse(scrim: str, file: Path, verdict: str) -> str:
-    flat = file.with_name("flat.usda")
-    subprocess.run([scrim, "cat", file, "--flatten", "-q", "-o", flat], check=True)
-    if depends_on_source(file) or ("Flattened_Prototype" in verdict and depends_on_source(flat)):
-        return "OpenUSD shares a prototype between unlike instances"
-    return ""
+    if not verdict:
+        return ""
+    if depends_on_source(file):
+        return SHARES_UNLIKE
+    if "Flattened_Prototype" in verdict:
+        flat = file.with_name("flat.usda")
+        subprocess.run([scrim, "cat", file, "--flatten", "-q", "-o", flat], check=True)
+        if depends_on_source(flat):
+            return SHARES_UNLIKE
+    return "OpenUSD follows relocations that form a loop" if "loop of relocations" in warnings else verdict
 
 
 def difference(scrim: str, files: Files) -> str:
     """Empty if the two agree."""
     with tempfile.TemporaryDirectory() as folder:
         file = write(files, Path(folder))
-        said = warnings_if_modest(scrim, file)
-        if said and "would contain itself" in said and is_endless(file):
-            return "OpenUSD has an instance contain itself, without end"
-        verdict = TOO_LARGE if said is None else compare(scrim, file)
-        if verdict and said and "loop of relocations" in said:
-            return "OpenUSD follows relocations that form a loop"
-        return verdict
+        warnings = warnings_if_modest(scrim, file)
+        try:
+            return TOO_LARGE if warnings is None else compare(scrim, file, warnings)
+        except Tf.ErrorException as error:
+            return "OpenUSD fails one of its own assertions" if "/pxr/usd/pcp/" in str(error) else repr(error)
 
 
 def kind_of_difference(scrim: str, files: Files) -> str:

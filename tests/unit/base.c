@@ -61,6 +61,16 @@ static void dictionary_order_ignores_case_and_reads_numbers(void **state)
         }
 }
 
+static void a_sorted_run_of_tokens_is_searched_at_any_length(void **state)
+{
+    sc_token tokens[70];
+    for (size_t i = 0; i < SC_COUNT(tokens); i++) /* made backwards, so that ids and text disagree */
+        tokens[SC_COUNT(tokens) - 1 - i] = sc_token_from(*state, (sc_str){(char[]){'k', (char)('z' - i)}, 2});
+    for (size_t count = 0; count < SC_COUNT(tokens); count++)
+        for (size_t i = 0; i < SC_COUNT(tokens); i++)
+            assert_ptr_equal(sc_token_search(*state, tokens, count, sizeof *tokens, tokens[i]), i < count ? &tokens[i] : NULL);
+}
+
 static int by_high_half(const void *a, const void *b, void *user)
 {
     (void)user;
@@ -297,6 +307,7 @@ int main(void)
         CONTEXT_TEST(paths_read_back_as_they_were_written),
         CONTEXT_TEST(paths_are_anchored_stripped_and_moved),
         cmocka_unit_test(dictionary_order_ignores_case_and_reads_numbers),
+        CONTEXT_TEST(a_sorted_run_of_tokens_is_searched_at_any_length),
         cmocka_unit_test(sorting_is_stable),
         cmocka_unit_test(every_half_survives_widening_and_ties_round_to_even),
         CONTEXT_TEST(list_ops_delete_add_move_and_reorder),

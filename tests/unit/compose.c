@@ -186,7 +186,7 @@ static void unusable_offsets_and_rates_are_reported_and_ignored(void **state)
     test_stage t;
     test_stage_open(&t, *state,
                     LAYERS("root", "def 'A' (references = @m@</M> (offset = 5; scale = 0)) {}", "m",
-                           "(timeCodesPerSecond = -1)\ndef 'M' { timecode t = 3 }"));
+                           "(timeCodesPerSecond = 0)\ndef 'M' { timecode t = 3 }"));
     assert_true(test_double(&t, "/A", "t", 0) == 3);
     assert_codes("bad-offset bad-rate");
     test_stage_close(&t);

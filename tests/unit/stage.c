@@ -245,6 +245,38 @@ static void instances_nested_too_deeply_are_refused(void **state)
     assert_refused(*state, &text, "the nesting limit");
 }
 
+static void cancel_on_reading(void *context, const char *activity, uint64_t done, uint64_t total)
+{
+    (void)done;
+    (void)total;
+    if (strcmp(activity, "reading layers") == 0)
+        scrim_context_cancel(context, true);
+}
+
+static void a_cancelled_load_changes_nothing_and_can_be_repeated(void **state)
+{
+    test_stage t;
+    const char *const *layers = LAYERS("root", "def 'A' (references = @M@</M>) {}\ndef 'B' (payload = [@p@</P>, @gone@]) {}",
+                                       "m", "def 'M' {}", "p", "def 'P' {}");
+    assert_int_equal(test_stage_try(&t, *state, layers, &SCRIM_STAGE_OPTIONS(.no_payloads = true)), SCRIM_OK);
+    scrim_context *context = *state;
+    context->options.progress = (scrim_progress){cancel_on_reading, context};
+    assert_int_equal(scrim_stage_set_loaded(t.stage, "/B", true, NULL), SCRIM_ERROR_CANCELLED);
+    assert_null(scrim_stage_missing_layer(t.stage, 0));
+    assert_string_equal(test_opinions(&t, "/B"), "root/B");
+
+    context->options.progress = (scrim_progress){0};
+    scrim_context_cancel(context, false);
+    assert_int_equal(scrim_stage_set_loaded(t.stage, "/B", true, NULL), SCRIM_OK);
+    assert_string_equal(test_opinions(&t, "/B"), "root/B p/P");
+    assert_string_equal(test_codes(&t), "repaired-asset-path missing-asset");
+
+    assert_int_equal(scrim_stage_set_loaded(t.stage, "/B", false, NULL), SCRIM_OK);
+    assert_null(scrim_stage_missing_layer(t.stage, 0));
+    assert_null(scrim_stage_layer(t.stage, 2));
+    test_stage_close(&t);
+}
+
 static void cancel_on_progress(void *user, const char *activity, uint64_t done, uint64_t total)
 {
     (void)done;
@@ -317,6 +349,7 @@ int main(void)
         CONTEXT_TEST(arcs_that_multiply_are_refused),
         CONTEXT_TEST(a_long_chain_of_arcs_is_refused),
         CONTEXT_TEST(instances_nested_too_deeply_are_refused),
+        CONTEXT_TEST(a_cancelled_load_changes_nothing_and_can_be_repeated),
         cmocka_unit_test(composing_can_be_cancelled_and_the_context_used_again),
         CONTEXT_TEST(options_that_cannot_be_meant_are_refused),
         CONTEXT_TEST(muting_the_session_layer_is_refused),
