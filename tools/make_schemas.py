@@ -67,8 +67,15 @@ def describe(schema_type: Tf.Type) -> list[str]:
     metadata = [f"inherits = </{base}>"] if base != "Typed" else []
     if built_in and (REGISTRY.IsConcrete(schema_type) or not typed):
         metadata.append("apiSchemas = [" + ", ".join(f'"{api}"' for api in built_in) + "]")
-    kind = ("Concrete" if REGISTRY.IsConcrete(schema_type) else "Abstract" if typed
-            else "Multiple" if REGISTRY.IsMultipleApplyAPISchema(schema_type) else "Single")
+    kind = (
+        "Concrete"
+        if REGISTRY.IsConcrete(schema_type)
+        else "Abstract"
+        if typed
+        else "Multiple"
+        if REGISTRY.IsMultipleApplyAPISchema(schema_type)
+        else "Single"
+    )
     head = f'class {kind} "{name}" ' + (f"({'; '.join(metadata)}) {{" if metadata else "{")
     return [head, *("  " + declaration(k, v) for k, v in properties(name).items() if given.get(k) != v), "}"]
 

@@ -205,12 +205,15 @@ const scrim_diagnostic *scrim_stage_diagnostic(const scrim_stage *stage, size_t 
 const char *scrim_stage_layer(const scrim_stage *stage, size_t index)
 {
     const sc_layer_set *layers = &stage->layers;
-    return index < layers->needs.used.count ? sc_token_text(stage->context, layers->needs.used.data[index]->identifier)
-                                      : NULL;
+    return index < layers->needs.used.count
+               ? sc_token_text(stage->context, layers->needs.used.data[index]->identifier)
+               : NULL;
 }
 
 const char *scrim_stage_missing_layer(const scrim_stage *stage, size_t index)
 {
     const sc_layer_set *layers = &stage->layers;
-    return index < layers->needs.missing.count ? sc_token_text(stage->context, layers->needs.missing.data[index]) : NULL;
+    return index < layers->needs.missing.count
+               ? sc_token_text(stage->context, layers->needs.missing.data[index])
+               : NULL;
 }

@@ -69,7 +69,8 @@ sc_token sc_token_join(scrim_context *context, sc_str a, sc_str b)
     return sc_text_finish_token(&joined);
 }
 
-const void *sc_token_search(const scrim_context *context, const void *items, size_t count, size_t size, sc_token token)
+const void *sc_token_search(const scrim_context *context, const void *items, size_t count, size_t size,
+                            sc_token token)
 {
     enum { SCAN_LIMIT = 16 }; /* comparing ids is much quicker than comparing text */
     const char *at = items;

@@ -36,8 +36,10 @@ static inline const char *sc_token_text(const scrim_context *context, sc_token t
     return sc_token_str(context, token).data;
 }
 
-/* Of items that begin with distinct tokens and are in their byte order, the one that begins with `token`, or NULL. */
-const void *sc_token_search(const scrim_context *context, const void *items, size_t count, size_t size, sc_token token);
+/* Of items that begin with distinct tokens and are in their byte order, the one that begins with `token`, or
+ * NULL. */
+const void *sc_token_search(const scrim_context *context, const void *items, size_t count, size_t size,
+                            sc_token token);
 
 /* USD's dictionary order, which ignores case and reads runs of digits as numbers: `_c a2 a10 B b`. */
 int sc_dictionary_order(sc_str a, sc_str b);

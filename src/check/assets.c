@@ -155,7 +155,8 @@ static bool was_sought(const sweep *s, const sc_asset_use *use)
     if (use->field == SC_T_clips)
         return sc_map_find(&layers->needs.missing_seen, path);
     const sc_map_value *found = sc_map_find(&layers->addresses, sc_map_key(s->layer->location, path));
-    return use->is_arc && found && found->pointer && ((const sc_address *)found->pointer)->sought_in == layers->pass;
+    return use->is_arc && found && found->pointer &&
+           ((const sc_address *)found->pointer)->sought_in == layers->pass;
 }
 
 static sc_token check_use(void *user, const sc_asset_use *use)

@@ -96,7 +96,8 @@ static void apply_relocations(family *f, size_t *capacity, const sc_node *node)
         if (!from_here && sc_path_parent(context, move->target) == path)
             list_name(f, sc_path_name(context, move->target));
     }
-    sc_sort(f->names.items + stayed, f->names.count - stayed, sizeof(sc_list_item), sc_list_byte_order, context);
+    sc_sort(f->names.items + stayed, f->names.count - stayed, sizeof(sc_list_item), sc_list_byte_order,
+            context);
 }
 
 static void apply_spec(family *f, size_t *capacity, const sc_spec *spec)

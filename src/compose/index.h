@@ -31,7 +31,7 @@ typedef struct sc_site {
     uint16_t depth;    /* of the prim that the arc was added to, in the parent's namespace */
     uint16_t
         restricted; /* the length of `path` when it went inert, or 0; specs at shorter paths still count */
-    uint16_t frame;      /* how many frames deep it was added: see builder.h */
+    uint16_t frame; /* how many frames deep it was added: see builder.h */
     uint8_t arc;    /* sc_arc */
     uint8_t flags;
 } sc_site;

@@ -22,7 +22,7 @@ void sc_layer_set_release(sc_layer_set *set)
     sc_layer_needs_release(context, &set->needs);
     sc_map_release(context, &set->entries);
     sc_map_release(context, &set->addresses);
-    
+
     sc_arena_release(&set->arena);
 }
 
@@ -91,7 +91,8 @@ void sc_layer_set_note_missing(sc_layer_set *set, sc_token authored)
 
 void sc_layer_set_use(sc_layer_set *set, sc_layer_entry *entry)
 {
-    if (!entry->unlisted && entry->used_in != set->pass && SC_PUSH(set->arena.context, &set->needs.used, entry->layer))
+    if (!entry->unlisted && entry->used_in != set->pass &&
+        SC_PUSH(set->arena.context, &set->needs.used, entry->layer))
         entry->used_in = set->pass;
 }
 

@@ -13,8 +13,8 @@
 typedef struct sc_layer_entry {
     sc_token identifier;
     bool queued;
-    bool unlisted;      /* it is no file, and stays out of `used` */
-    uint32_t used_in;   /* the latest pass that put it in `used` */
+    bool unlisted;    /* it is no file, and stays out of `used` */
+    uint32_t used_in; /* the latest pass that put it in `used` */
     sc_layer *layer;
     scrim_error *error; /* why the file is unreadable */
 } sc_layer_entry;
@@ -23,7 +23,7 @@ typedef struct sc_layer_entry {
 typedef struct sc_address {
     sc_token anchor, authored;
     sc_token anchored;     /* equal for equal paths, however and wherever they were written */
-    uint32_t sought_in; /* the latest pass that found `entry` */
+    uint32_t sought_in;    /* the latest pass that found `entry` */
     sc_layer_entry *entry; /* NULL if there is no such file */
 } sc_address;
 
@@ -50,7 +50,8 @@ typedef struct sc_layer_set {
 
 void sc_layer_set_release(sc_layer_set *set);
 
-/* Starts a pass, and hands over the needs of the one before. What that found is sought, and reported, again. */
+/* Starts a pass, and hands over the needs of the one before. What that found is sought, and reported, again.
+ */
 sc_layer_needs sc_layer_set_begin(sc_layer_set *set);
 
 /* These two return NULL on failure. An entry is queued unless it is settled. */

@@ -30,8 +30,8 @@ sc_path sc_node_arc_target(const scrim_context *context, const sc_node *node)
     return path;
 }
 
-/* Composing maps loses a little, so the grouping shows. OpenUSD's is by frames: the arcs added in one are composed
- * with each other before the arc that it was built for. */
+/* Composing maps loses a little, so the grouping shows. OpenUSD's is by frames: the arcs added in one are
+ * composed with each other before the arc that it was built for. */
 sc_path_map sc_sites_map(sc_arena *arena, const sc_site *const *sites, size_t count)
 {
     sc_path_map map = sc_path_map_identity();

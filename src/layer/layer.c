@@ -152,7 +152,8 @@ bool sc_spec_set_field(sc_layer *layer, sc_spec *spec, sc_token name, sc_value v
 bool sc_spec_selection(const scrim_context *context, const sc_spec *spec, sc_token set, sc_token *choice)
 {
     const sc_value *field = sc_spec_typed_field(spec, SC_T_variantSelection, SC_TYPE_VARIANT_SELECTIONS);
-    const sc_variant_selection *found = field ? sc_token_search(context, field->data, field->count, sizeof *found, set) : NULL;
+    const sc_variant_selection *found =
+        field ? sc_token_search(context, field->data, field->count, sizeof *found, set) : NULL;
     if (found)
         *choice = found->choice;
     return found != NULL;

@@ -140,7 +140,8 @@ const sc_value *sc_dictionary_find(const scrim_context *context, const sc_value 
 {
     if (!sc_value_is(dictionary, SC_TYPE_DICTIONARY))
         return NULL;
-    const sc_field *entry = sc_token_search(context, dictionary->data, dictionary->count, sizeof *entry, name);
+    const sc_field *entry =
+        sc_token_search(context, dictionary->data, dictionary->count, sizeof *entry, name);
     return entry ? &entry->value : NULL;
 }
 

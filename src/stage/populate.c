@@ -328,8 +328,8 @@ scrim_status sc_stage_compose(sc_stage *stage, sc_path required, scrim_error *er
 {
     scrim_context *context = stage->context;
     population p = {.stage = stage, .diagnostics = SC_DIAGNOSTICS(context), .scratch = SC_ARENA(context)};
-    sc_stage_rules rules = {stage->scope.rules.count ? loads_payload : NULL,
-                            stage, stage->fallbacks.data, stage->fallbacks.count, &stage->muted};
+    sc_stage_rules rules = {stage->scope.rules.count ? loads_payload : NULL, stage, stage->fallbacks.data,
+                            stage->fallbacks.count, &stage->muted};
     p.made.composer = sc_composer_make(&stage->layers, &p.diagnostics, rules, error);
 
     sc_layer_needs earlier = sc_layer_set_begin(&stage->layers);

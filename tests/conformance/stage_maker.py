@@ -84,7 +84,9 @@ class Maker:
             if self.chance(name, self.density * share):
                 classes = name in ("inherits", "specializes")
                 count = self.random.choice([1, 1, 1, 2])
-                items = [f"<{self.target(layer, path)}>" if classes else self.reference(layer, path) for _ in range(count)]
+                items = [
+                    f"<{self.target(layer, path)}>" if classes else self.reference(layer, path) for _ in range(count)
+                ]
                 lines.append(self.listed(name, items))
         if self.chance("variants", 0.35):
             sets = self.random.sample("uv", self.random.randint(1, 2))

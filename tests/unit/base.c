@@ -68,7 +68,8 @@ static void a_sorted_run_of_tokens_is_searched_at_any_length(void **state)
         tokens[SC_COUNT(tokens) - 1 - i] = sc_token_from(*state, (sc_str){(char[]){'k', (char)('z' - i)}, 2});
     for (size_t count = 0; count < SC_COUNT(tokens); count++)
         for (size_t i = 0; i < SC_COUNT(tokens); i++)
-            assert_ptr_equal(sc_token_search(*state, tokens, count, sizeof *tokens, tokens[i]), i < count ? &tokens[i] : NULL);
+            assert_ptr_equal(sc_token_search(*state, tokens, count, sizeof *tokens, tokens[i]),
+                             i < count ? &tokens[i] : NULL);
 }
 
 static int by_high_half(const void *a, const void *b, void *user)

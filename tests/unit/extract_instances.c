@@ -39,31 +39,35 @@ static void instances_inherit_their_own_colours(void **state)
 
 static void a_prototype_s_own_transforms_apply_first(void **state)
 {
-    test_scene *s =
-        test_scene_load(*state,
-                        INSTANCER("I", "</Kit/P>", "0", "(10, 0, 0)",
-                                  MOVE("(0, 0, 5)") "float3[] scales = [(2, 2, 2)]\nquath[] orientations = "
-                                                    "[(0, 1, 0, 0)]\n"
-                                                    "quatf[] orientationsf = [(0.70710678, 0, 0, "
-                                                    "0.70710678)]") "over Xform \"Kit\" {\n" MOVE("(99, 0, "
-                                                                                                  "0)") "colo"
-                                                                                                        "r3f["
-                                                                                                        "] "
-                                                                                                        "prim"
-                                                                                                        "vars"
-                                                                                                        ":dis"
-                                                                                                        "play"
-                                                                                                        "Colo"
-                                                                                                        "r = "
-                                                                                                        "[(0,"
-                                                                                                        " 0, "
-                                                                                                        "1)]"
-                                                                                                        "\n" PRIM("Xform",
-                                                                                                                  "P",
-                                                                                                                  MOVE("(1, 0, 0)") TRIANGLE(
-                                                                                                                      "T",
-                                                                                                                      MOVE(
-                                                                                                                          "(2, 0, 0)"))) "}");
+    test_scene *s = test_scene_load(
+        *state,
+        INSTANCER(
+            "I", "</Kit/P>", "0", "(10, 0, 0)",
+            MOVE(
+                "(0, 0, 5)") "float3[] scales = [(2, 2, 2)]\nquath[] orientations = "
+                             "[(0, 1, 0, 0)]\n"
+                             "quatf[] orientationsf = [(0.70710678, 0, 0, "
+                             "0.70710678)]") "over Xform \"Kit\" {\n" MOVE("(99, 0, "
+                                                                           "0)") "colo"
+                                                                                 "r3f["
+                                                                                 "] "
+                                                                                 "prim"
+                                                                                 "vars"
+                                                                                 ":dis"
+                                                                                 "play"
+                                                                                 "Colo"
+                                                                                 "r = "
+                                                                                 "[(0,"
+                                                                                 " 0, "
+                                                                                 "1)]"
+                                                                                 "\n" PRIM(
+                                                                                     "Xform", "P",
+                                                                                     MOVE("(1, 0, 0)")
+                                                                                         TRIANGLE(
+                                                                                             "T",
+                                                                                             MOVE(
+                                                                                                 "(2, 0, "
+                                                                                                 "0)"))) "}");
     assert_int_equal(s->triangle_count, 1);
     assert_near(s->triangles[0].corners[1].point, 10, 8, 5);
     assert_near(test_base_color(s, s->triangles), 0, 0, 1);

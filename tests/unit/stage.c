@@ -256,8 +256,9 @@ static void cancel_on_reading(void *context, const char *activity, uint64_t done
 static void a_cancelled_load_changes_nothing_and_can_be_repeated(void **state)
 {
     test_stage t;
-    const char *const *layers = LAYERS("root", "def 'A' (references = @M@</M>) {}\ndef 'B' (payload = [@p@</P>, @gone@]) {}",
-                                       "m", "def 'M' {}", "p", "def 'P' {}");
+    const char *const *layers =
+        LAYERS("root", "def 'A' (references = @M@</M>) {}\ndef 'B' (payload = [@p@</P>, @gone@]) {}", "m",
+               "def 'M' {}", "p", "def 'P' {}");
     assert_int_equal(test_stage_try(&t, *state, layers, &SCRIM_STAGE_OPTIONS(.no_payloads = true)), SCRIM_OK);
     scrim_context *context = *state;
     context->options.progress = (scrim_progress){cancel_on_reading, context};

@@ -230,8 +230,8 @@ static sc_token gather_tiles(packager *p, const sc_asset_use *use, size_t at)
 
 static double clip_setting(const packager *p, const sc_asset_use *use, const char *name)
 {
-    return sc_value_number(sc_dictionary_find(p->context, use->clip_set, sc_token_find(p->context, sc_str_from(name))),
-                           NAN);
+    return sc_value_number(
+        sc_dictionary_find(p->context, use->clip_set, sc_token_find(p->context, sc_str_from(name))), NAN);
 }
 
 static bool has_too_many_frames(const packager *p)
