@@ -73,6 +73,7 @@ static bool take_scheme(app_options *o, char *value)
     return folder;
 }
 
+/* NOLINTBEGIN(readability-non-const-parameter): all takers have one type, and some cut their value up. */
 static bool take_search_path(app_options *o, char *value)
 {
     o->lists->search_paths[o->assets.search_path_count++] = value;
@@ -113,6 +114,8 @@ static bool take_purpose(app_options *o, char *value)
             return true;
     }
 }
+
+/* NOLINTEND(readability-non-const-parameter) */
 
 static bool take_limit(app_options *o, char *value)
 {

@@ -52,11 +52,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         sc_arena arena = SC_ARENA(context);
         load_values(layer, &layer->root, &arena);
         sc_arena_release(&arena);
-        scrim_status status = sc_usda_write(layer, (scrim_writer){discard, NULL}, &error);
+        if (sc_usda_write(layer, (scrim_writer){discard, NULL}, &error) == SCRIM_ERROR_IO)
+            abort();
 #if defined(SCRIM_USDC_WRITER)
-        status = sc_usdc_write(layer, (scrim_writer){read_back, context}, &error);
+        if (sc_usdc_write(layer, (scrim_writer){read_back, context}, &error) == SCRIM_ERROR_IO)
+            abort();
 #endif
-        (void)status;
     }
     sc_layer_release(layer);
     scrim_context_release(context);

@@ -39,7 +39,7 @@ static bool make_room(family *f, size_t *capacity, size_t extra)
         return true;
     *capacity = 2 * (size_t)f->names.count + extra;
     sc_list_item *items = SC_ARRAY(&f->composer->scratch, sc_list_item, *capacity);
-    for (uint32_t i = 0; items && i < f->names.count; i++)
+    for (uint32_t i = 0; items && f->names.items && i < f->names.count; i++)
         items[i] = f->names.items[i];
     f->names = (sc_list){items, items ? f->names.count : 0};
     return items != NULL;
@@ -49,6 +49,7 @@ static child *list_name(family *f, sc_token name)
 {
     child *c = child_named(f, name);
     if (c && !c->listed) {
+
         c->listed = true;
         f->names.items[f->names.count++] = (sc_list_item){name, c};
     }

@@ -116,6 +116,7 @@ static const sc_stream *load_region_streams(const loader *l, sc_stream_kind kind
     scrim_context *context = l->reader->stage->context;
     sc_stream *streams = sc_arena_zeroed(l->reader->arena, l->subject->region_count, sizeof *streams);
     sc_map loaded = {0};
+    assert(l->feeds);
     for (uint32_t region = 0; streams && region < l->subject->region_count; region++) {
         sc_primvar primvar = l->feeds[region].streams[kind].primvar;
         sc_map_value *first = l->used[region] ? sc_map_insert(context, &loaded, primvar.name) : NULL;

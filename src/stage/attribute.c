@@ -136,7 +136,7 @@ void sc_source_fault(const sc_reader *reader, const sc_source *source, const cha
     scrim_context *context = reader->stage->context;
     scrim_error cause;
     sc_fail(&cause, SCRIM_ERROR_LIMIT, "%.300s: %.300s.%.200s: %s",
-            sc_token_text(context, source->layer->identifier),
+            sc_token_text(context, source->layer ? source->layer->identifier : 0),
             sc_path_text(context, source->prim->index.path), sc_token_text(context, source->name), message);
     sc_report_loss(reader->diagnostics, &cause);
 }

@@ -45,6 +45,8 @@ const sc_spec *sc_property_spec(const sc_prim *prim, sc_token name)
 static void put_first(sc_list *names, const sc_value *order, sc_arena *arena)
 {
     sc_list_item *sorted = SC_ARRAY(arena, sc_list_item, names->count);
+    if (!sorted || !names->items)
+        return;
     sc_map unplaced = {0};
     for (uint32_t i = 0; i < names->count; i++) {
         sc_map_value *flag = sc_map_insert(arena->context, &unplaced, names->items[i].key);
@@ -52,7 +54,7 @@ static void put_first(sc_list *names, const sc_value *order, sc_arena *arena)
             flag->number = 1;
     }
     uint32_t count = 0;
-    for (size_t i = 0; sorted && i < (size_t)order->count + names->count; i++) {
+    for (size_t i = 0; i < (size_t)order->count + names->count; i++) {
         uint64_t name =
             i < order->count ? ((const sc_token *)order->data)[i] : names->items[i - order->count].key;
         sc_map_value *flag = sc_map_find(&unplaced, name);

@@ -27,7 +27,6 @@ from pxr import Tf, Usd, Work
 
 import compare_data
 import conform
-
 from stage_maker import Files, make
 
 MOST_OUTPUT = 60_000  # bytes of opinions: a few hundred prims

@@ -375,8 +375,8 @@ void test_sample_point(const test_scene *scene, const test_triangle *triangle, i
 {
     const float *t = test_floats(scene, test_texture(scene, triangle, slot)->uv_transform_at, 5);
     double s = triangle->corners[corner].st[0] * t[0], u = triangle->corners[corner].st[1] * t[1];
-    st[0] = s * cos(t[4]) - u * sin(t[4]) + t[2];
-    st[1] = s * sin(t[4]) + u * cos(t[4]) + t[3];
+    st[0] = s * cosf(t[4]) - u * sinf(t[4]) + t[2];
+    st[1] = s * sinf(t[4]) + u * cosf(t[4]) + t[3];
 }
 
 const test_corner *test_corner_at(const test_scene *scene, double x, double y, double z)
