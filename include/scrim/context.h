@@ -28,6 +28,7 @@
 #endif
 
 #define SCRIM_VERSION "0.1.0"
+#define SCRIM_VERSION_NUMBER 100 /**< major * 10000 + minor * 100 + patch */
 
 /* A struct with its size filled in. C++ needs C++20, and the fields in their order. */
 #ifdef __cplusplus

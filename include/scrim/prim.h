@@ -47,7 +47,8 @@ SCRIM_API uint32_t scrim_prim_flags(scrim_prim prim);
  * ("MaterialBindingAPI"). */
 SCRIM_API bool scrim_prim_is_a(scrim_prim prim, const char *schema);
 
-/** The tree has every prim, whatever its flags, and goes into instances. */
+/** The tree has every prim, whatever its flags, and goes into instances. A step inside an instance may
+ * allocate, and finds nothing if memory runs out. */
 SCRIM_API scrim_prim scrim_prim_parent(scrim_prim prim);
 SCRIM_API scrim_prim scrim_prim_first_child(scrim_prim prim);
 SCRIM_API scrim_prim scrim_prim_next_sibling(scrim_prim prim);
