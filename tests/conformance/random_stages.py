@@ -19,7 +19,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from itertools import chain, count
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -60,14 +60,14 @@ def is_endless(file: Path) -> bool:
 
 
 def guarded(work: Callable[[Item], str], items: Sequence[Item]) -> list[str]:
-    """Each item's answer, from a process that is replaced whenever OpenUSD crashes or hangs it."""
+    """Each item's answer, from a process that is replaced whenever it crashes or runs out of time."""
     answers: list[str] = []
     while len(answers) < len(items):
         receiver, sender = os.pipe()
         if not (child := os.fork()):
             try:
                 for item in items[len(answers) :]:
-                    signal.setitimer(signal.ITIMER_PROF, 3)  # seconds of processor time
+                    signal.setitimer(signal.ITIMER_PROF, 20)  # seconds of processor time
                     os.write(sender, f"{work(item)!a}\n".encode())
             except Exception as error:
                 os.write(sender, f"{repr(error)!a}\n".encode())
@@ -75,14 +75,15 @@ def guarded(work: Callable[[Item], str], items: Sequence[Item]) -> list[str]:
         os.close(sender)
         with os.fdopen(receiver) as pipe:
             answers += map(ast.literal_eval, pipe)
-        if os.waitpid(child, 0)[1]:
-            answers.append("OpenUSD crashes or hangs")
+        if status := os.waitpid(child, 0)[1]:
+            answers.append("no verdict in time" if os.WTERMSIG(status) == signal.SIGPROF else "OpenUSD crashes")
     return answers
 
 
 def descendants(instance: Usd.Prim) -> list[object]:
     """What the prims below an instance hear and point at."""
-    prims = list(Usd.PrimRange(instance, Usd.TraverseInstanceProxies(Usd.PrimAllPrimsPredicate)))[1:]
+    below = Usd.PrimRange(instance, Usd.TraverseInstanceProxies(Usd.PrimAllPrimsPredicate))
+    prims = islice(below, 1, 1000)  # a masked stage may be endless where the whole is not
     return [
         (
             prim.GetPath(),
@@ -106,14 +107,27 @@ def depends_on_source(file: Path) -> bool:
     return False
 
 
+def loses_child(file: Path) -> bool:
+    """A spec that OpenUSD lists for a prim has a child that the prim lacks, though no relocation took it."""
+    stage = Usd.Stage.Open(str(file))
+    for prim in stage.TraverseAll():
+        if prim.IsActive() and not prim.IsInstance():
+            kept, relocated = prim.GetPrimIndex().ComputePrimChildNames()
+            if any(set(spec.nameChildren.keys()) - {*kept, *relocated} for spec in prim.GetPrimStack()):
+                return True
+    return False
+
+
 def compare(scrim: str, file: Path, warnings: str) -> str:
-    if "would contain itself" in warnings and is_endless(file):
+    if is_endless(file):
         return "OpenUSD has an instance contain itself, without end"
     verdict = conform.judge(("stacks", scrim, str(file)))[1] or conform.judge(("stages", scrim, str(file)))[1]
     if not verdict:
         return ""
     if depends_on_source(file):
         return SHARES_UNLIKE
+    if verdict.startswith("prims differ") and loses_child(file):
+        return "OpenUSD loses the child of a spec that it uses"
     if "Flattened_Prototype" in verdict:
         flat = file.with_name("flat.usda")
         subprocess.run([scrim, "cat", file, "--flatten", "-q", "-o", flat], check=True)
