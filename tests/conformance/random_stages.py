@@ -83,7 +83,7 @@ def guarded(work: Callable[[Item], str], items: Sequence[Item]) -> list[str]:
 def descendants(instance: Usd.Prim) -> list[object]:
     """What the prims below an instance hear and point at."""
     below = Usd.PrimRange(instance, Usd.TraverseInstanceProxies(Usd.PrimAllPrimsPredicate))
-    prims = islice(below, 1, 1000)  # a masked stage may be endless where the whole is not
+    prims = islice(below, 1, 200)  # a masked stage may be endless where the whole is not
     return [
         (
             prim.GetPath(),
