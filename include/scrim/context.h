@@ -134,8 +134,9 @@ typedef enum scrim_limit {
     SCRIM_LIMIT_IMAGE_PIXELS,   /**< Width times height of one image. */
     SCRIM_LIMIT_MEMORY,         /**< Heap bytes held by the context and all that is made from it. */
     SCRIM_LIMIT_OUTPUT_BYTES,   /**< Size of a protocol buffer; never above 4 GiB. */
-    SCRIM_LIMIT_CLIP_FRAMES     /**< Files that a stage's clip templates name; samples that clips give an
-                                   attribute. */
+    SCRIM_LIMIT_CLIP_FRAMES,    /**< Files that a stage's clip templates name; samples that clips give an
+                                  attribute. */
+    SCRIM_LIMIT_FACES           /**< Faces made for one subdivided mesh, patch, or set of curves or points. */
 } scrim_limit;
 
 typedef struct scrim_context scrim_context;

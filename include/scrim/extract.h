@@ -25,6 +25,8 @@ typedef struct scrim_extract_options {
     /** If set, the data buffer streams here as it is made and is not kept, so memory follows the largest
      * meshes. */
     scrim_writer data_writer;
+    /** How often to refine subdivision surfaces. The default, 0, draws their cages. */
+    uint32_t subdivide;
 } scrim_extract_options;
 
 #define SCRIM_EXTRACT_OPTIONS(...) SCRIM_SIZED_(scrim_extract_options, __VA_ARGS__)

@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/math.h"
+#include "geometry/stencils.h"
 
 /* What a stream has one value for. */
 typedef enum sc_interpolation {
@@ -44,6 +45,7 @@ typedef struct sc_polygons {
     uint32_t subset_count;
     sc_stream streams[SC_STREAM_COUNT];
     bool left_handed;
+    const sc_stencils *stencils; /* NULL, or how the points follow those that they were made from */
 } sc_polygons;
 
 /* Options of sc_mesh_build(). */
