@@ -49,7 +49,9 @@ typedef enum scrim_status {
     SCRIM_ERROR_IO,        /**< Reading or writing failed. */
     SCRIM_ERROR_FORMAT,    /**< The input is truncated or malformed. */
     SCRIM_ERROR_LIMIT,     /**< The input is past a scrim_limit; the message names it. */
-    SCRIM_ERROR_CANCELLED  /**< See scrim_context_cancel(). */
+    SCRIM_ERROR_CANCELLED, /**< See scrim_context_cancel(). */
+    SCRIM_ERROR_STALE,     /**< A write was made against another generation of its document. */
+    SCRIM_ERROR_CONFLICT   /**< It would overwrite or lose other work. */
 } scrim_status;
 
 /** Why a call failed. Every function that takes one accepts NULL, and fills it only on failure. */

@@ -3,6 +3,7 @@
 #define SCRIM_H
 
 #include "scrim/author.h"
+#include "scrim/document.h"
 #include "scrim/extract.h"
 #include "scrim/flatten.h"
 #include "scrim/layer.h"
