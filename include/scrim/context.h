@@ -138,7 +138,9 @@ typedef enum scrim_limit {
     SCRIM_LIMIT_OUTPUT_BYTES,   /**< Size of a protocol buffer; never above 4 GiB. */
     SCRIM_LIMIT_CLIP_FRAMES,    /**< Files that a stage's clip templates name; samples that clips give an
                                   attribute. */
-    SCRIM_LIMIT_FACES           /**< Faces made for one subdivided mesh, patch, or set of curves or points. */
+    SCRIM_LIMIT_FACES,          /**< Faces made for one subdivided mesh, patch, or set of curves or points. */
+    SCRIM_LIMIT_ANIMATION_BYTES,  /**< Keys and morph targets of a scene. What does not fit holds still. */
+    SCRIM_LIMIT_MOVING_INSTANCES, /**< Nodes made so that point instances can move. Likewise. */
 } scrim_limit;
 
 typedef struct scrim_context scrim_context;

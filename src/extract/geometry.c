@@ -115,7 +115,7 @@ static scrim_status add_geometry(sc_extractor *x, sc_recipe *recipe, built *item
             sc_arena_copy(&x->scene->arena, t->ranges, t->range_count, sizeof *ranges);
         *known = SC_APPEND(x, &x->scene->geometries,
                            (sc_geometry){t->vertex_count, t->index_count, ranges, t->range_count,
-                                         t->left_handed, t->bounds});
+                                         t->left_handed, t->bounds, t->influences, t->morph_count});
     }
     recipe->geometry = *known;
     return fresh ? x->sink.geometry(x->sink.user, t, x->error) : SCRIM_OK;

@@ -130,7 +130,8 @@ static uint32_t model_of(sc_extractor *x, const sc_subject *subject)
     enum { GEOMETRY, SHAPE, DOUBLE_SIDED, MATERIALS };
     bool analytic = subject->recipe == SC_NONE && subject->shape;
     sc_model model = {.geometry =
-                          subject->recipe == SC_NONE ? SC_NONE : x->recipes.data[subject->recipe].geometry};
+                          subject->recipe == SC_NONE ? SC_NONE : x->recipes.data[subject->recipe].geometry,
+                      .skeleton = SC_NONE};
     if (!analytic && model.geometry == SC_NONE)
         return SC_NONE;
     const sc_geometry *geometry = analytic ? NULL : &x->scene->geometries.data[model.geometry];

@@ -224,14 +224,15 @@ static void draw(walker *w, sc_prim_at at, const sc_facts *facts, const heritage
     if (w->in_prototype && (part.subject != SC_NONE || part.instancer != SC_NONE))
         (void)SC_PUSH(x->context, &x->parts, part);
     else if (part.subject != SC_NONE)
-        (void)SC_PUSH(x->context, &x->scene->placements, (sc_placement){h->node, part.subject});
+        (void)SC_PUSH(x->context, &x->scene->placements, (sc_placement){h->node, part.subject, h->node});
 }
 
 static void place(walker *w, sc_prim_at at, const sc_facts *facts, heritage *h)
 {
     sc_scene *scene = w->x->scene;
     if (!w->in_prototype) {
-        sc_node node = {h->node, facts->transform, label(at, facts), at.path, facts->resets, h->hidden};
+        sc_node node = {h->node, facts->transform, label(at, facts), at.path, facts->resets, h->hidden,
+                        false};
         h->node = SC_APPEND(w->x, &scene->nodes, node);
     } else if (facts->resets || h->transform == SC_IDENTITY) {
         h->transform = facts->transform;

@@ -78,6 +78,11 @@ typedef struct sc_index_range {
     uint32_t first, count; /* of indices */
 } sc_index_range;
 
+/* What a morph target adds to each vertex at a weight of 1, in 3 floats each. */
+typedef struct sc_morph_target {
+    float *positions, *normals;
+} sc_morph_target;
+
 /* Every float is finite and none is -0. A mesh with nothing to draw has no vertices, indices or ranges. */
 typedef struct sc_triangles {
     uint32_t vertex_count; /* equal corners share one; they come in the order in which faces first use them */
@@ -94,6 +99,13 @@ typedef struct sc_triangles {
     sc_box bounds;
     bool left_handed; /* front faces are clockwise */
     uint32_t faults;  /* sc_mesh_fault bits */
+
+    /* sc_mesh_build() leaves these empty. */
+    uint32_t influences; /* the most joints that move one vertex: 0 to 8 */
+    uint16_t *joints[2]; /* 4 each, strongest first; the second set is NULL up to 4 influences */
+    float *weights[2];   /* likewise; a vertex's sum to 1, and where one is 0 so is its joint */
+    sc_morph_target *morphs;
+    uint32_t morph_count;
 } sc_triangles;
 
 /* SCRIM_ERROR_FORMAT if the face sizes and corners do not describe faces over these points, with a message

@@ -13,6 +13,10 @@ void sc_scene_release(sc_scene *scene)
     SC_VEC_FREE(context, &scene->placements);
     SC_VEC_FREE(context, &scene->instance_sets);
     SC_VEC_FREE(context, &scene->batches);
+    SC_VEC_FREE(context, &scene->skeletons);
+    SC_VEC_FREE(context, &scene->joints);
+    SC_VEC_FREE(context, &scene->morphs);
+    SC_VEC_FREE(context, &scene->tracks);
     sc_arena_release(&scene->arena);
 }
 

@@ -8,6 +8,7 @@
 #include "base/vec.h"
 #include "geometry/shapes.h"
 #include "image/image.h"
+#include "scene/motion.h"
 
 enum { SC_IDENTITY = 0, SC_DEFAULT_MATERIAL = 0 }; /* the first transform and the first material */
 
@@ -18,7 +19,8 @@ typedef struct sc_node {
     sc_token name;
     sc_path path;
     bool resets; /* its transform is from the scene's root, whatever its parent */
-    bool hidden; /* it or an ancestor is invisible */
+    bool hidden; /* it or an ancestor is invisible; what is placed there waits for a track to show it */
+    bool extra;  /* it is not the prim at `path`, but a moving instance or the changing size of a shape */
 } sc_node;
 
 typedef struct sc_image {
@@ -79,7 +81,9 @@ typedef struct sc_geometry {
     const sc_index_range *ranges;
     uint32_t range_count;
     bool left_handed;
-    sc_box bounds;
+    sc_box bounds;        /* before any skin or morph */
+    uint32_t influences;  /* as in sc_triangles */
+    uint32_t morph_count; /* of targets */
 } sc_geometry;
 
 /* Something to draw, however often: geometry or an analytic shape, with its materials. */
@@ -88,11 +92,14 @@ typedef struct sc_model {
     bool double_sided;
     const uint32_t *materials; /* one for each of the geometry's ranges, or one for the shape */
     sc_shape shape;            /* a cube, sphere, cylinder of one radius, or cone */
+    uint32_t skeleton;         /* SC_NONE exactly if the geometry has no influences; never in a batch */
+    uint32_t first_morph;      /* of a run in the scene, one for each of the geometry's targets */
 } sc_model;
 
 /* Draws a model at a node. These come in the order of their nodes, as do batches. */
 typedef struct sc_placement {
     uint32_t node, model;
+    uint32_t space; /* the node whose transform it takes: `node`, or for a skinned model its skeleton's */
 } sc_placement;
 
 /* A run of instance matrices. */
@@ -124,6 +131,11 @@ typedef struct sc_scene {
     SC_VEC(sc_placement) placements;
     SC_VEC(sc_instance_set) instance_sets;
     SC_VEC(sc_batch) batches;
+    SC_VEC(sc_skeleton) skeletons;
+    SC_VEC(sc_joint) joints;
+    SC_VEC(sc_morph) morphs;
+    SC_VEC(sc_track) tracks;
+    double start_time, end_time; /* of the animation, in time codes; every key lies within */
 } sc_scene;
 
 #define SC_SCENE(owner) ((sc_scene){.context = (owner), .arena = SC_ARENA(owner)})
