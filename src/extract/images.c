@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/parallel.h"
 #include "extract/extractor.h"
+#include "image/pixels.h"
 
 static uint32_t request_file(sc_extractor *x, const sc_layer *layer, sc_token authored, sc_path shader)
 {
@@ -42,6 +43,8 @@ uint32_t sc_request_image(sc_extractor *x, const sc_source *source, sc_str autho
 
 typedef struct checked_file {
     sc_blob *blob;
+    sc_arena arena;
+    scrim_bytes bytes;
     sc_image_info info;
     sc_digest digest;
     scrim_status status;
@@ -58,15 +61,21 @@ static void check_file(void *data, size_t index, size_t slot)
 {
     const loading *l = data;
     checked_file *file = &l->slots[slot];
-    *file = (checked_file){0};
+    *file = (checked_file){.arena = SC_ARENA(l->x->context)};
     file->status = sc_assets_open(l->x->reader.stage->assets, l->x->image_requests.data[index].identifier,
                                   &file->blob, &file->error);
     if (file->status != SCRIM_OK)
         return;
-    scrim_bytes bytes = sc_blob_bytes(file->blob);
-    file->status = sc_image_check(l->x->context, bytes, &file->info, &file->error);
+    file->bytes = sc_blob_bytes(file->blob);
+    file->status = sc_image_check(l->x->context, file->bytes, &file->info, &file->error);
+    if (file->status == SCRIM_OK && sc_image_needs_transcoding(file->info.format)) {
+        sc_transcoded png = {0};
+        file->status = sc_image_transcode(&file->arena, file->bytes, true, &png, &file->error);
+        file->bytes = png.file;
+        file->info = png.info;
+    }
     if (file->status == SCRIM_OK)
-        sc_digest_add(&file->digest, bytes.data, bytes.size);
+        sc_digest_add(&file->digest, file->bytes.data, file->bytes.size);
 }
 
 static sc_token file_name(scrim_context *context, sc_token identifier)
@@ -91,7 +100,7 @@ static scrim_status add_image(sc_extractor *x, sc_image_request *request, const 
         *known = SC_APPEND(x, &x->scene->images,
                            (sc_image){file_name(x->context, request->identifier), file->info});
     request->image = *known;
-    return fresh ? x->sink.image(x->sink.user, sc_blob_bytes(file->blob), x->error) : SCRIM_OK;
+    return fresh ? x->sink.image(x->sink.user, file->bytes, x->error) : SCRIM_OK;
 }
 
 static void close_file(checked_file *file)
@@ -100,6 +109,7 @@ static void close_file(checked_file *file)
         sc_blob_evict(file->blob, sc_blob_bytes(file->blob));
     sc_blob_release(file->blob);
     file->blob = NULL;
+    sc_arena_release(&file->arena);
 }
 
 static bool commit_file(void *data, size_t index, size_t slot)

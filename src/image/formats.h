@@ -1,4 +1,4 @@
-/* The structural check of each format that passes through. Each is given a file that sc_image_sniff() has
+/* The structural check of each format that can be used. Each is given a file that sc_image_sniff() has
  * recognised, and fills `info`. What they accept follows what browsers decode, rather than the standards. */
 #ifndef SC_IMAGE_FORMATS_H
 #define SC_IMAGE_FORMATS_H
@@ -11,7 +11,12 @@ const char *sc_png_fault(const uint8_t *data, size_t size, sc_image_info *info);
 const char *sc_jpeg_fault(const uint8_t *data, size_t size, sc_image_info *info);
 const char *sc_bmp_fault(const uint8_t *data, size_t size, sc_image_info *info);
 const char *sc_webp_fault(const uint8_t *data, size_t size, sc_image_info *info);
+const char *sc_tga_fault(const uint8_t *data, size_t size, sc_image_info *info);
+const char *sc_hdr_fault(const uint8_t *data, size_t size, sc_image_info *info);
+const char *sc_exr_fault(const uint8_t *data, size_t size, sc_image_info *info);
+const char *sc_tiff_fault(const uint8_t *data, size_t size, sc_image_info *info);
 
+#define SC_NOT_BUILT_IN "this build of scrim cannot read that format; convert it to PNG"
 #define SC_CUT_SHORT "it is cut short"
 #define SC_TOO_LARGE "it is too large for browsers to decode"
 

@@ -115,10 +115,18 @@ static const char *find_fault(scrim_bytes file, sc_image_info *info)
         return sc_bmp_fault(file.data, file.size, info);
     case SC_IMAGE_WEBP:
         return sc_webp_fault(file.data, file.size, info);
+    case SC_IMAGE_TGA:
+        return sc_tga_fault(file.data, file.size, info);
+    case SC_IMAGE_HDR:
+        return sc_hdr_fault(file.data, file.size, info);
+    case SC_IMAGE_EXR:
+        return sc_exr_fault(file.data, file.size, info);
+    case SC_IMAGE_TIFF:
+        return sc_tiff_fault(file.data, file.size, info);
     case SC_IMAGE_LFS_POINTER:
         return "the image itself was not fetched (run `git lfs pull`)";
     default:
-        return "only PNG, JPEG, BMP and WebP images are supported";
+        return "only PNG, JPEG, BMP, WebP, TGA, HDR, OpenEXR and TIFF images are supported";
     }
 }
 

@@ -88,7 +88,7 @@ static void the_crc_matches_zlib(void **state)
 static void other_files_are_named(void **state)
 {
     assert_refused(*state, (file){0}, "the file is empty");
-    assert_refused(*state, FILE_OF("GIF89a"), "a GIF image, but only PNG, JPEG, BMP and WebP");
+    assert_refused(*state, FILE_OF("GIF89a"), "a GIF image, but only PNG, JPEG, BMP, WebP");
     assert_refused(*state, FILE_OF("#?RADIANCE\n"), "HDR");
     assert_refused(*state, FILE_OF("\x76\x2F\x31\x01"), "OpenEXR");
     assert_refused(*state, FILE_OF("MM\0*"), "TIFF");
