@@ -68,10 +68,17 @@ static void release(sc_extractor *x)
 scrim_status sc_extract(const sc_stage *stage, const scrim_extract_options *options, sc_sink sink,
                         sc_scene *scene, sc_extract_notes *notes, scrim_error *error)
 {
+    return sc_extract_prims(stage, options, (sc_prim_run){0}, sink, scene, notes, error);
+}
+
+scrim_status sc_extract_prims(const sc_stage *stage, const scrim_extract_options *options, sc_prim_run prims,
+                              sc_sink sink, sc_scene *scene, sc_extract_notes *notes, scrim_error *error)
+{
     sc_extractor x = {
         .context = stage->context,
         .mark = sc_mark(stage->context),
         .purposes = options->purposes ? options->purposes : SCRIM_PURPOSE_DEFAULT | SCRIM_PURPOSE_RENDER,
+        .only = prims,
         .sink = sink,
         .scene = scene,
         .notes = notes,

@@ -161,6 +161,7 @@ typedef struct sc_extractor {
     scrim_context *context;
     unsigned mark;
     uint32_t purposes;
+    sc_prim_run only; /* its `items` are NULL for the whole stage; see sc_extract_prims() */
     sc_sink sink;
     sc_scene *scene;
     sc_extract_notes *notes;

@@ -36,6 +36,7 @@ typedef struct walker {
     uint64_t visits;
     SC_VEC(frame) stack;
     sc_map scopes;             /* by the ids of the outer scope and of the facts */
+    sc_map heritages;          /* by the path of a prim that a walk started below */
     SC_VEC(sc_region) regions; /* of the gprim at hand */
     SC_VEC(uint32_t) key;      /* of its subject */
     sc_map sizes;              /* from a native prototype to the number of prims seen through it */
@@ -82,16 +83,23 @@ static void inherit(walker *w, sc_prim_at at, const sc_facts *facts, heritage *h
 static heritage heritage_above(walker *w, sc_path path)
 {
     sc_extractor *x = w->x;
-    heritage h = ROOT_HERITAGE;
-    for (uint32_t depth = 1; depth < sc_path_depth(x->context, path); depth++) {
-        sc_prim_at at = sc_stage_find(x->reader.stage, sc_path_ancestor(x->context, path, depth));
-        const sc_facts *facts = at.prim ? sc_facts_of(x, at) : NULL;
-        if (!facts)
-            break;
-        inherit(w, at, facts, &h);
-        if (facts->has_primvars)
-            h.primvars = enter_primvar_scope(w, h.primvars, facts);
-    }
+    sc_path parent = sc_path_parent(x->context, path);
+    if (parent <= SC_PATH_ROOT)
+        return ROOT_HERITAGE;
+    const sc_map_value *known = sc_map_find(&w->heritages, parent);
+    if (known && known->pointer)
+        return *(const heritage *)known->pointer;
+    heritage h = heritage_above(w, parent);
+    sc_prim_at at = sc_stage_find(x->reader.stage, parent);
+    const sc_facts *facts = at.prim ? sc_facts_of(x, at) : NULL;
+    if (!facts)
+        return h;
+    inherit(w, at, facts, &h);
+    if (facts->has_primvars)
+        h.primvars = enter_primvar_scope(w, h.primvars, facts);
+    sc_map_value *slot = sc_map_insert(x->context, &w->heritages, parent);
+    if (slot)
+        slot->pointer = sc_arena_copy(&x->arena, &h, 1, sizeof h);
     return h;
 }
 
@@ -323,12 +331,27 @@ static scrim_status walk_from(walker *w, sc_prim_at start)
     return sc_extractor_check(w->x);
 }
 
+static scrim_status walk_stage(walker *w)
+{
+    for (const sc_prim *prim = w->x->reader.stage->root->first_child; prim; prim = prim->next_sibling)
+        if (is_present(prim))
+            SC_TRY(walk_from(w, (sc_prim_at){prim, prim->index.path}));
+    return SCRIM_OK;
+}
+
+static scrim_status visit_each(walker *w, sc_prim_run prims)
+{
+    for (size_t i = 0; i < prims.count; i++) {
+        SC_TRY(visit(w, prims.items[i], heritage_above(w, prims.items[i].path)));
+        w->stack.count = 0;
+    }
+    return sc_extractor_check(w->x);
+}
+
 static scrim_status walk_all(walker *w)
 {
     sc_extractor *x = w->x;
-    for (const sc_prim *prim = x->reader.stage->root->first_child; prim; prim = prim->next_sibling)
-        if (is_present(prim))
-            SC_TRY(walk_from(w, (sc_prim_at){prim, prim->index.path}));
+    SC_TRY(x->only.items ? visit_each(w, x->only) : walk_stage(w));
     w->in_prototype = true;
     for (size_t i = 0; i < x->prototypes.count; i++) {
         uint32_t first = (uint32_t)x->parts.count;
@@ -345,6 +368,7 @@ scrim_status sc_walk_stage(sc_extractor *x)
     scrim_status status = walk_all(&w);
     SC_VEC_FREE(x->context, &w.stack);
     sc_map_release(x->context, &w.scopes);
+    sc_map_release(x->context, &w.heritages);
     SC_VEC_FREE(x->context, &w.regions);
     SC_VEC_FREE(x->context, &w.key);
     sc_map_release(x->context, &w.sizes);
