@@ -8,19 +8,16 @@
 #include "base/error.h"
 #include "geometry/vector.h"
 
-enum {
-    SEGMENTS = 32, /* around the axis, as the clients draw their own shapes */
-    ARC_STEPS = SEGMENTS / 4,
-    MOST_ROUND_FACES = SEGMENTS * (2 * ARC_STEPS + 1)
-};
+enum { CLIENT_SEGMENTS = 32 }; /* as the clients draw their own shapes */
 
 /* Each corner has a point of its own: welding joins them later. */
 typedef struct maker {
     sc_axis axis;
+    int segments, arc_steps; /* around the axis, and in a quarter circle of the profile */
     float *points, *normals, *uvs;
     int32_t *sizes, *corners;
     size_t face_count, corner_count;
-    double sines[2 * SEGMENTS + 1], cosines[2 * SEGMENTS + 1]; /* at each half segment */
+    double sines[2 * SC_MOST_SEGMENTS + 1], cosines[2 * SC_MOST_SEGMENTS + 1]; /* at each half segment */
 } maker;
 
 /* A circle about the axis, with the normal's outward and upward parts there. */
@@ -73,7 +70,8 @@ static void add_on_ring(maker *make, ring on, int half_segments)
 {
     double x = make->cosines[half_segments], y = make->sines[half_segments];
     add_corner(make, (sc_vec3){on.radius * x, on.radius * y, on.z},
-               (sc_vec3){on.outward * x, on.outward * y, on.upward}, half_segments / (2.0 * SEGMENTS), on.t);
+               (sc_vec3){on.outward * x, on.outward * y, on.upward}, half_segments / (2.0 * make->segments),
+               on.t);
 }
 
 /* Quads from one ring up to the next, or triangles where either is a point. */
@@ -81,7 +79,7 @@ static void add_band(maker *make, ring low, ring high)
 {
     if ((low.radius == 0 && high.radius == 0) || (low.radius == high.radius && low.z == high.z))
         return;
-    for (int left = 0; left < 2 * SEGMENTS; left += 2) {
+    for (int left = 0; left < 2 * make->segments; left += 2) {
         if (low.radius > 0)
             add_on_ring(make, low, left);
         add_on_ring(make, low, left + (low.radius > 0 ? 2 : 1));
@@ -97,7 +95,7 @@ static void add_disc(maker *make, double radius, double z, double side)
 {
     if (radius == 0)
         return;
-    for (int i = 0; i < 2 * SEGMENTS; i += 2) {
+    for (int i = 0; i < 2 * make->segments; i += 2) {
         double x = make->cosines[i], y = make->sines[i];
         add_corner(make, (sc_vec3){radius * x, side * radius * y, z}, (sc_vec3){0, 0, side}, (1 + x) / 2,
                    (1 + y) / 2);
@@ -113,15 +111,15 @@ static void add_side(maker *make, const sc_shape *shape, double low_t, double hi
              (ring){shape->top_radius, shape->height / 2, normal.x, normal.z, high_t});
 }
 
-/* Half a sphere about `z`, rising from `start` steps past the south pole: 0 or ARC_STEPS. */
+/* Half a sphere about `z`, rising from `start` steps past the south pole: 0 or `arc_steps`. */
 static void add_dome(maker *make, double radius, double z, int start, double low_t, double high_t)
 {
     ring low = {0};
-    for (int step = 0; step <= ARC_STEPS; step++) {
-        size_t angle = 2 * (size_t)(start + step);
-        double outward = make->sines[angle], upward = -make->cosines[angle];
-        ring high = {radius * outward, z + radius * upward, outward, upward,
-                     low_t + (high_t - low_t) * step / ARC_STEPS};
+    for (int step = 0; step <= make->arc_steps; step++) {
+        double outward, downward;
+        sc_sin_cos_degrees(90.0 * (start + step) / make->arc_steps, &outward, &downward);
+        ring high = {radius * outward, z - radius * downward, outward, -downward,
+                     low_t + (high_t - low_t) * step / make->arc_steps};
         if (step)
             add_band(make, low, high);
         low = high;
@@ -138,13 +136,13 @@ static void add_capsule(maker *make, const sc_shape *shape)
     double low_t = bottom / length, high_t = (bottom + side) / length;
     add_dome(make, shape->radius, -shape->height / 2, 0, 0, low_t);
     add_side(make, shape, low_t, high_t);
-    add_dome(make, shape->top_radius, shape->height / 2, ARC_STEPS, high_t, 1);
+    add_dome(make, shape->top_radius, shape->height / 2, make->arc_steps, high_t, 1);
 }
 
 static void add_round_shape(maker *make, const sc_shape *shape)
 {
-    for (int i = 0; i <= 2 * SEGMENTS; i++)
-        sc_sin_cos_degrees(180.0 * i / SEGMENTS, &make->sines[i], &make->cosines[i]);
+    for (int i = 0; i <= 2 * make->segments; i++)
+        sc_sin_cos_degrees(180.0 * i / make->segments, &make->sines[i], &make->cosines[i]);
     if (shape->kind == SC_SHAPE_CYLINDER) {
         add_disc(make, shape->radius, -shape->height / 2, -1);
         add_side(make, shape, 0, 1);
@@ -199,14 +197,15 @@ static bool reserve(maker *make, sc_arena *arena, size_t faces)
     return make->sizes && make->corners && make->points && make->normals && make->uvs;
 }
 
-scrim_status sc_shape_polygons(const sc_shape *shape, sc_arena *arena, sc_polygons *mesh, scrim_error *error)
+scrim_status sc_shape_tessellate(const sc_shape *shape, int segments, sc_arena *arena, sc_polygons *mesh,
+                                 scrim_error *error)
 {
     *mesh = (sc_polygons){0};
     sc_shape kept = essentials(shape);
     SC_TRY(check_dimensions(&kept, error));
-    maker make = {.axis = kept.axis};
+    maker make = {.axis = kept.axis, .segments = segments, .arc_steps = (segments + 3) / 4};
     bool flat_sided = kept.kind == SC_SHAPE_CUBE || kept.kind == SC_SHAPE_PLANE;
-    if (!reserve(&make, arena, flat_sided ? 6 : MOST_ROUND_FACES))
+    if (!reserve(&make, arena, flat_sided ? 6 : (size_t)segments * (2 * (size_t)make.arc_steps + 1)))
         return sc_fail(error, SCRIM_ERROR_MEMORY, "out of memory");
     if (kept.kind == SC_SHAPE_CUBE)
         add_cube(&make, kept.size / 2);
@@ -227,4 +226,9 @@ scrim_status sc_shape_polygons(const sc_shape *shape, sc_arena *arena, sc_polygo
         .streams[SC_STREAM_NORMAL] = {.values = make.normals, .count = count, .interpolation = SC_PER_POINT},
         .streams[SC_STREAM_UV] = {.values = make.uvs, .count = count, .interpolation = SC_PER_POINT}};
     return SCRIM_OK;
+}
+
+scrim_status sc_shape_polygons(const sc_shape *shape, sc_arena *arena, sc_polygons *mesh, scrim_error *error)
+{
+    return sc_shape_tessellate(shape, CLIENT_SEGMENTS, arena, mesh, error);
 }

@@ -24,4 +24,10 @@ typedef struct sc_shape {
 SCRIM_NODISCARD scrim_status sc_shape_polygons(const sc_shape *shape, sc_arena *arena, sc_polygons *mesh,
                                                scrim_error *error);
 
+enum { SC_FEWEST_SEGMENTS = 3, SC_MOST_SEGMENTS = 512 };
+
+/* The same, with a chosen number of segments around the axis. */
+SCRIM_NODISCARD scrim_status sc_shape_tessellate(const sc_shape *shape, int segments, sc_arena *arena,
+                                                 sc_polygons *mesh, scrim_error *error);
+
 #endif

@@ -12,19 +12,25 @@ typedef enum sc_opcode {
     SC_OP_TEXTURE = 2,
     SC_OP_MATERIAL = 3,
     SC_OP_NODE = 4,
+    SC_OP_SKELETON = 5,
     SC_OP_GEOMETRY = 6,
     SC_OP_MESH = 7,
     SC_OP_INSTANCE = 8,
+    SC_OP_ANIMATION = 9,
     SC_OP_ANALYTIC = 10,
-    SC_OP_THIN_INSTANCES = 11
+    SC_OP_THIN_INSTANCES = 11,
+    SC_OP_MORPH_TARGET = 12
 } sc_opcode;
 
 enum { SC_RECORD_CLAMP, SC_RECORD_REPEAT, SC_RECORD_MIRROR };
 enum { SC_RECORD_RAW = 1, SC_RECORD_SRGB = 2 };
 enum { SC_RECORD_ALPHA_BLEND = 4 };
 enum { SC_RECORD_NORMALS = 1, SC_RECORD_TANGENTS = 2, SC_RECORD_UVS = 4, SC_RECORD_COLORS = 8 };
+enum { SC_RECORD_SKIN0 = 16, SC_RECORD_SKIN1 = 32 };
 enum { SC_RECORD_DOUBLE_SIDED = 1, SC_RECORD_LEFT_HANDED = 2 };
 enum { SC_RECORD_CUBE, SC_RECORD_SPHERE, SC_RECORD_CYLINDER, SC_RECORD_CONE };
+enum { SC_RECORD_ON_NODE, SC_RECORD_ON_BONE, SC_RECORD_ON_MORPH };
+enum { SC_RECORD_POSITION, SC_RECORD_QUATERNION, SC_RECORD_SCALE, SC_RECORD_MATRIX, SC_RECORD_WEIGHT };
 
 typedef struct sc_span {
     uint32_t at, size;
@@ -61,6 +67,19 @@ typedef struct sc_node_record {
     uint32_t matrix_at;
 } sc_node_record;
 
+/* In the data buffer. */
+typedef struct sc_joint_record {
+    uint32_t parent, bone;
+    sc_span name;
+    uint32_t rest_at, bind_at;
+} sc_joint_record;
+
+typedef struct sc_skeleton_record {
+    uint32_t id;
+    sc_span name;
+    uint32_t joint_count, joints_at;
+} sc_skeleton_record;
+
 typedef struct sc_geometry_record {
     uint32_t id, vertex_count, index_count, flags;
     uint32_t positions_at, normals_at, tangents_at, uvs_at, colors_at, skin_at[4], indices_at, influences;
@@ -93,5 +112,16 @@ typedef struct sc_analytic_record {
 typedef struct sc_thin_instances_record {
     uint32_t source, matrices_at, count;
 } sc_thin_instances_record;
+
+typedef struct sc_morph_record {
+    uint32_t id, mesh;
+    sc_span name;
+    uint32_t vertex_count, positions_at, normals_at;
+    float weight;
+} sc_morph_record;
+
+typedef struct sc_animation_record {
+    uint32_t target_kind, target, property, group, key_count, times_at, values_at, width;
+} sc_animation_record;
 
 #endif
