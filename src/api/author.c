@@ -202,6 +202,6 @@ scrim_status scrim_layer_remove(scrim_layer *layer, const char *path, scrim_erro
         status = r.path == SC_PATH_ROOT ? sc_given_refuse(&r.given, "the root cannot be removed")
                                         : sc_request_find(&r);
     if ((status = sc_request_end(&r, status)) == SCRIM_OK)
-        sc_spec_remove(r.spec);
+        sc_spec_remove(layer, r.spec);
     return status;
 }

@@ -122,11 +122,9 @@ scrim_status scrim_stage_open(scrim_context *context, const char *file, const sc
         return sc_fail(error, SCRIM_ERROR_ARGUMENT, "an array of stage options has a count, but is NULL");
     double start = sc_os_milliseconds();
     unsigned mark = sc_mark(context);
-    sc_stage *made = sc_alloc(context, sizeof *made);
+    sc_stage *made = sc_stage_create(context);
     if (!made)
         return sc_check(context, mark, SCRIM_ERROR_MEMORY, error);
-    *made = (sc_stage){
-        .context = context, .layers = SC_LAYER_SET(context, NULL), .diagnostics = SC_DIAGNOSTICS(context)};
     scrim_status status = sc_check(context, mark, open_stage(made, file, &settings, error), error);
     if (status != SCRIM_OK) {
         scrim_stage_release(made);
@@ -139,20 +137,7 @@ scrim_status scrim_stage_open(scrim_context *context, const char *file, const sc
 
 void scrim_stage_release(scrim_stage *stage)
 {
-    if (!stage)
-        return;
-    scrim_context *context = stage->context;
-    sc_composition_release(&stage->composed);
-    sc_diagnostics_release(&stage->diagnostics);
-    sc_definitions_release(&stage->definitions);
-    sc_layer_release(stage->choices.layer);
-    sc_clip_files_release(context, &stage->clip_files);
-    sc_layer_set_release(&stage->layers);
-    sc_assets_release(stage->assets);
-    sc_scope_release(context, &stage->scope);
-    sc_map_release(context, &stage->muted);
-    SC_VEC_FREE(context, &stage->fallbacks);
-    sc_free(context, stage, sizeof *stage);
+    sc_stage_release(stage);
 }
 
 scrim_status scrim_stage_set_loaded(scrim_stage *stage, const char *prim, bool loaded, scrim_error *error)

@@ -61,6 +61,47 @@ sc_map_value *sc_map_insert_hashed(scrim_context *context, sc_map *map, uint64_t
     }
 }
 
+/* Later entries of the run move back into the gap, unless that would put them before their own place. */
+void sc_map_remove(sc_map *map, uint64_t key)
+{
+    const sc_map_entry *entry = map->count ? probe(map, key + 1) : NULL;
+    if (!entry || !entry->key)
+        return;
+    size_t mask = map->capacity - 1, gap = (size_t)(entry - map->entries);
+    for (size_t at = (gap + 1) & mask; map->entries[at].key; at = (at + 1) & mask) {
+        size_t home = (size_t)sc_hash_mix(map->seed, map->entries[at].key) & mask;
+        if (((at - home) & mask) >= ((at - gap) & mask)) {
+            map->entries[gap] = map->entries[at];
+            gap = at;
+        }
+    }
+    map->entries[gap] = (sc_map_entry){0};
+    map->count--;
+}
+
+void sc_map_remove_hashed(scrim_context *context, sc_map *map, sc_map_value value,
+                          uint64_t (*hash_of)(sc_map_value value))
+{
+    uint64_t key = hash_of(value) >> 1;
+    const sc_map_value *held;
+    while ((held = sc_map_find(map, key)) && held->number != value.number)
+        key++;
+    if (!held)
+        return;
+    sc_map_remove(map, key);
+    /* Values that collided with it took the following keys, and must not be left behind a gap. */
+    while ((held = sc_map_find(map, ++key)) && held->number) {
+        sc_map_value later = *held;
+        sc_map_remove(map, key);
+        uint64_t vacant = hash_of(later) >> 1;
+        while ((held = sc_map_find(map, vacant)) && held->number)
+            vacant++;
+        sc_map_value *place = sc_map_insert(context, map, vacant);
+        if (place)
+            *place = later;
+    }
+}
+
 void sc_map_clear(scrim_context *context, sc_map *map)
 {
     if (map->capacity > 8 * SC_MAX(map->count, FIRST_CAPACITY))

@@ -38,6 +38,13 @@ sc_map_value *sc_map_insert_hashed(scrim_context *context, sc_map *map, uint64_t
                                    bool (*matches)(sc_map_value value, const void *wanted),
                                    const void *wanted);
 
+/* Does nothing if the key is absent. The insertion that follows a removal cannot fail. */
+void sc_map_remove(sc_map *map, uint64_t key);
+
+/* Removes `value`, which sc_map_insert_hashed() filed, if it is there. `hash_of` gives any value's hash. */
+void sc_map_remove_hashed(scrim_context *context, sc_map *map, sc_map_value value,
+                          uint64_t (*hash_of)(sc_map_value value));
+
 /* Empties the map, at a cost in proportion to what it held. */
 void sc_map_clear(scrim_context *context, sc_map *map);
 void sc_map_release(scrim_context *context, sc_map *map);

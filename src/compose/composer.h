@@ -23,7 +23,8 @@ typedef struct sc_stack {
     double time_codes_per_second;
     const sc_variables *variables; /* may be NULL */
     sc_relocates relocates;
-    struct sc_stack *next; /* of all the composer's stacks */
+    struct sc_stack *next;            /* of all the composer's stacks */
+    struct sc_tracked_stack *tracked; /* NULL unless the stage is live */
 } sc_stack;
 
 typedef struct sc_variant_fallback {
@@ -45,10 +46,11 @@ typedef struct sc_composer {
     sc_diagnostics *diagnostics;
     sc_stage_rules rules;
 
-    sc_arena storage; /* stacks, graphs and opinions */
-    sc_arena scratch; /* reset by each step */
-    sc_map stacks;    /* by root layer and overriding variables */
-    sc_map names;     /* scratch */
+    sc_arena storage;           /* stacks, graphs and opinions */
+    sc_arena scratch;           /* reset by each step */
+    sc_map stacks;              /* by root layer and overriding variables */
+    sc_map names;               /* scratch */
+    struct sc_tracker *tracker; /* NULL unless the stage is live: see tracker.h */
     sc_stack *last_stack;
     const sc_stack *root_stack;
     uint32_t variable_sets;

@@ -41,7 +41,7 @@ sc_layer_needs sc_layer_set_begin(sc_layer_set *set)
     return earlier;
 }
 
-sc_layer_entry *sc_layer_set_entry(sc_layer_set *set, sc_token identifier)
+static sc_layer_entry *entry_named(sc_layer_set *set, sc_token identifier)
 {
     scrim_context *context = set->arena.context;
     sc_map_value *known = sc_map_insert(context, &set->entries, identifier);
@@ -52,8 +52,31 @@ sc_layer_entry *sc_layer_set_entry(sc_layer_set *set, sc_token identifier)
         entry->identifier = identifier;
         known->pointer = entry;
     }
+    return entry;
+}
+
+sc_layer *sc_layer_set_supplied(const sc_layer_set *set, sc_token identifier)
+{
+    const sc_layer_supplier *supplier = &set->supplier;
+    sc_layer *layer =
+        supplier->find ? supplier->find(supplier->user, sc_assets_absolute(set->assets, identifier)) : NULL;
+    return layer ? sc_layer_retain(layer) : NULL;
+}
+
+sc_layer_entry *sc_layer_set_entry(sc_layer_set *set, sc_token identifier)
+{
+    sc_layer_entry *entry = entry_named(set, identifier);
+    if (entry && !entry->layer && !entry->error && !entry->queued &&
+        !(entry->layer = sc_layer_set_supplied(set, identifier)))
+        entry->queued = SC_PUSH(set->arena.context, &set->queue, entry);
+    return entry;
+}
+
+sc_layer_entry *sc_layer_set_adopt(sc_layer_set *set, sc_token identifier, sc_layer *layer)
+{
+    sc_layer_entry *entry = entry_named(set, identifier);
     if (entry && !entry->layer && !entry->error && !entry->queued)
-        entry->queued = SC_PUSH(context, &set->queue, entry);
+        entry->layer = sc_layer_retain(layer);
     return entry;
 }
 

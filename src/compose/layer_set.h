@@ -36,8 +36,15 @@ typedef struct sc_layer_needs {
 
 void sc_layer_needs_release(scrim_context *context, sc_layer_needs *needs);
 
+/* Asked before a file is read, by the thread that composes. The layer that it gives is retained. */
+typedef struct sc_layer_supplier {
+    sc_layer *(*find)(void *user, sc_token absolute_identifier); /* NULL to have the file read */
+    void *user;
+} sc_layer_supplier;
+
 typedef struct sc_layer_set {
     sc_assets *assets;
+    sc_layer_supplier supplier;
     sc_arena arena;
     sc_map entries, addresses;
     SC_VEC(sc_layer_entry *) all;
@@ -57,6 +64,12 @@ sc_layer_needs sc_layer_set_begin(sc_layer_set *set);
 /* These two return NULL on failure. An entry is queued unless it is settled. */
 sc_layer_entry *sc_layer_set_entry(sc_layer_set *set, sc_token identifier);
 sc_address *sc_layer_set_address(sc_layer_set *set, const sc_layer *author, sc_token authored);
+
+/* Settles an entry with a layer, which is retained, unless it has one. NULL on failure. */
+sc_layer_entry *sc_layer_set_adopt(sc_layer_set *set, sc_token identifier, sc_layer *layer);
+
+/* The supplier's layer, retained; or NULL. */
+sc_layer *sc_layer_set_supplied(const sc_layer_set *set, sc_token identifier);
 
 /* Finds the address's file and queues it. NULL if it is missing. */
 sc_layer_entry *sc_layer_set_seek(sc_layer_set *set, sc_address *address, sc_diagnostics *diagnostics);

@@ -220,7 +220,7 @@ scrim_status sc_edit_end(sc_edit *edit, scrim_status status, scrim_error *error)
     if (status == SCRIM_OK && edit->dictionary)
         splice_entry(edit->layer->context, edit->dictionary, edit->key, edit->value);
     if (status != SCRIM_OK && edit->added)
-        sc_spec_remove(edit->added);
+        sc_spec_remove(edit->layer, edit->added);
     if (status != SCRIM_OK && edit->changed)
         sc_spec_set_fields(edit->changed, edit->old_fields, edit->old_field_count);
     return status;

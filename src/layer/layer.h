@@ -76,10 +76,12 @@ struct scrim_layer {
     sc_token location;   /* what its asset paths are relative to: for "a.usdz", its root member */
     sc_token rival;      /* another member that could have been its zip's root, or 0 */
     sc_spec root;
-    size_t spec_count; /* ever added */
+    size_t spec_count; /* added and not yet freed */
     sc_arena arena;
-    sc_map long_lists; /* (spec, kind, name) to member, for lists too long to scan */
-    sc_map capacities; /* of the arrays that edits made, by address */
+    sc_map long_lists;          /* (spec, kind, name) to member, for lists too long to scan */
+    sc_map capacities;          /* of the arrays that edits made, by address */
+    sc_map blocks;              /* the size of each heap block that changes made, by address: see blocks.h */
+    struct sc_content *content; /* NULL until its first change */
     SC_VEC(sc_arc_line) arc_lines;
     const sc_layer_store *store; /* NULL if no value is stored */
 
@@ -103,7 +105,7 @@ void sc_layer_release(sc_layer *layer); /* accepts NULL */
 sc_spec *sc_spec_add(sc_layer *layer, sc_spec *parent, sc_spec_type type, sc_token name);
 
 /* Takes a spec out of its parent. Its memory stays until the layer is freed. */
-void sc_spec_remove(sc_spec *spec);
+void sc_spec_remove(sc_layer *layer, sc_spec *spec);
 
 /* Makes room for `count` members of one kind, for a reader that knows the count. False on failure. */
 bool sc_spec_reserve(sc_layer *layer, sc_spec *spec, sc_member_kind kind, uint32_t count);

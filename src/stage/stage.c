@@ -1,6 +1,34 @@
 /* Finding prims on a composed stage, and what can be told of one without resolving a value. */
 #include "stage/stage.h"
 
+sc_stage *sc_stage_create(scrim_context *context)
+{
+    sc_stage *stage = sc_alloc(context, sizeof *stage);
+    if (stage)
+        *stage = (sc_stage){.context = context,
+                            .layers = SC_LAYER_SET(context, NULL),
+                            .diagnostics = SC_DIAGNOSTICS(context)};
+    return stage;
+}
+
+void sc_stage_release(sc_stage *stage)
+{
+    if (!stage)
+        return;
+    scrim_context *context = stage->context;
+    sc_composition_release(&stage->composed);
+    sc_diagnostics_release(&stage->diagnostics);
+    sc_definitions_release(&stage->definitions);
+    sc_layer_release(stage->choices.layer);
+    sc_clip_files_release(context, &stage->clip_files);
+    sc_layer_set_release(&stage->layers);
+    sc_assets_release(stage->assets);
+    sc_scope_release(context, &stage->scope);
+    sc_map_release(context, &stage->muted);
+    SC_VEC_FREE(context, &stage->fallbacks);
+    sc_free(context, stage, sizeof *stage);
+}
+
 static const sc_prim *composed_at(const sc_stage *stage, sc_path path)
 {
     return path < stage->composed.by_path.count ? stage->composed.by_path.data[path] : NULL;

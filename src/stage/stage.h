@@ -58,7 +58,9 @@ typedef struct sc_composition {
     sc_map prototypes;         /* by instance key */
     sc_clip_sets clip_sets;
     size_t prim_count;
-    uint64_t expanded_count; /* prims in a walk that goes into every instance */
+    uint64_t expanded_count; /* prims in a walk that goes into every instance; updates leave it alone */
+    bool has_cycle;          /* some instance was left empty, as it would contain itself */
+    bool emptied;            /* an update failed */
 } sc_composition;
 
 struct scrim_stage {
@@ -69,8 +71,8 @@ struct scrim_stage {
     sc_definitions definitions;
 
     sc_layer_entry *root_layer;
-    sc_layer_entry
-        *session_layers[2]; /* strongest first: the caller's variant choices, and the caller's file */
+    /* Strongest first: the caller's variant choices and the caller's file, or a live stage's overlays. */
+    sc_layer_entry *session_layers[2];
     size_t session_count;
     sc_layer_entry choices;
     sc_scope scope;
@@ -81,7 +83,12 @@ struct scrim_stage {
     sc_prim *root;
     sc_diagnostics diagnostics;
     double open_ms;
+    struct sc_updater *updater; /* NULL unless the stage is live */
 };
+
+/* A stage with nothing in it yet, or NULL. */
+sc_stage *sc_stage_create(scrim_context *context);
+void sc_stage_release(sc_stage *stage); /* accepts NULL */
 
 /* Composes the stage, in place of any earlier composition. It fails if no prim is at `required`, nor could be
  * in an unloaded payload. */

@@ -10,7 +10,7 @@ enum { BUDGET_FLOOR = 8 << 20, BUDGET_PER_BYTE = 128 };
 
 sc_crate_reader sc_crate_reader_of(const sc_crate *file, sc_arena *arena, scrim_error *error)
 {
-    return (sc_crate_reader){.context = file->layer->context,
+    return (sc_crate_reader){.context = file->context,
                              .file = file,
                              .arena = arena,
                              .end = file->size,
@@ -20,7 +20,7 @@ sc_crate_reader sc_crate_reader_of(const sc_crate *file, sc_arena *arena, scrim_
 
 static void locate_error(const sc_crate_reader *r)
 {
-    sc_error_at_byte(r->error, sc_token_text(r->context, r->file->layer->location), r->at);
+    sc_error_at_byte(r->error, sc_token_text(r->context, r->file->location), r->at);
 }
 
 void *sc_crate_fail(sc_crate_reader *r, const char *format, ...)

@@ -246,7 +246,11 @@ scrim_status sc_usdc_read(sc_layer *layer, scrim_bytes bytes, scrim_error *error
     sc_crate *file = SC_NEW(&layer->arena, sc_crate);
     if (!file)
         return sc_check(context, mark, SCRIM_ERROR_MEMORY, error);
-    *file = (sc_crate){.store = {load_stored}, .layer = layer, .data = bytes.data, .size = bytes.size};
+    *file = (sc_crate){.store = {load_stored},
+                       .context = layer->context,
+                       .location = layer->location,
+                       .data = bytes.data,
+                       .size = bytes.size};
     layer->store = &file->store;
 
     builder b = {.reader = sc_crate_reader_of(file, &layer->arena, error),

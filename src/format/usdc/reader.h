@@ -11,7 +11,8 @@
 /* All that stored values need once the file is open. It lives in the layer's arena and never changes. */
 typedef struct sc_crate {
     sc_layer_store store; /* first, so that a store is its crate */
-    const sc_layer *layer;
+    scrim_context *context;
+    sc_token location;
     const uint8_t *data;
     size_t size;
     unsigned version; /* the minor one */
