@@ -142,6 +142,11 @@ static bool take_port(app_options *o, char *value)
     return parse_count(value, &o->port) && o->port <= UINT16_MAX;
 }
 
+static bool take_hold(app_options *o, char *value)
+{
+    return parse_count(value, &o->hold) && o->hold > 0 && o->hold <= 3600;
+}
+
 #define TAKE(function, help, wanted) function, 0, help, wanted
 #define SET(member, help) NULL, offsetof(app_options, member), help, NULL
 
@@ -150,7 +155,11 @@ static const flag flags[] = {
     {"--json", NULL, NULL, FLAGS_JSON, SET(json, "print JSON")},
     {"--flatten", NULL, NULL, FLAGS_FLATTEN, SET(flatten, "write the composed stage as one layer")},
     {"--depth", NULL, "N", FLAGS_DEPTH, TAKE(take_depth, "show only N levels", "a whole number from 1")},
-    {"--port", NULL, "N", FLAGS_SERVER,
+    {"--base", NULL, "ASSET", FLAGS_GRID_BASE, SET(base, "merge overrides with this material asset")},
+    {"--to", NULL, "FORM", FLAGS_GRID_TO, SET(to, "binary, xml, notation, gltf, material, compact or event")},
+    {"--hold", NULL, "N", FLAGS_GRID_SERVER,
+     TAKE(take_hold, "answer an idle event poll after N seconds (35)", "a whole number from 1 to 3600")},
+    {"--port", NULL, "N", FLAGS_SERVER | FLAGS_GRID_SERVER,
      TAKE(take_port, "listen on this port instead of a free one", "a whole number up to 65535")},
     {"--no-open", NULL, NULL, FLAGS_SERVER, SET(no_open, "do not start a browser")},
     {"--time", NULL, "T", FLAGS_POSE,

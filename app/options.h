@@ -15,7 +15,10 @@ enum {
     FLAGS_JSON = 8,
     FLAGS_FLATTEN = 16,
     FLAGS_DEPTH = 32,
-    FLAGS_SERVER = 64
+    FLAGS_SERVER = 64,
+    FLAGS_GRID_BASE = 128,
+    FLAGS_GRID_TO = 256,
+    FLAGS_GRID_SERVER = 512
 };
 
 typedef struct app_usage {
@@ -29,9 +32,10 @@ typedef struct app_usage {
 /* It points into itself and into `argv`, so it must not be copied. */
 typedef struct app_options {
     const char *file, *path, *output;
+    const char *base, *to;
     const char *stage_flag; /* the last one given of those that choose what is composed */
     bool json, flatten, strict, quiet, no_open;
-    uint64_t threads, depth, port;
+    uint64_t threads, depth, port, hold;
     uint64_t limits[SC_LIMIT_COUNT];
     double time;
     scrim_asset_options assets;

@@ -72,7 +72,7 @@ static const char *scale_to_unit(scrim_limit limit, uint64_t *value)
 {
     static const char *const units[] = {" bytes", " KiB", " MiB", " GiB"};
     if (limit != SCRIM_LIMIT_EXPANDED_BYTES && limit != SCRIM_LIMIT_MEMORY &&
-        limit != SCRIM_LIMIT_OUTPUT_BYTES)
+        limit != SCRIM_LIMIT_OUTPUT_BYTES && limit != SCRIM_LIMIT_GRID_BYTES)
         return "";
     *value += *value == UINT32_MAX; /* the reach of a 32-bit offset */
     size_t unit = 0;
