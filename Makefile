@@ -90,7 +90,7 @@ bench: all
 # clang-tidy gets one file a run, as version 14 carries analyzer state from one to the next.
 lint: $(NPM)
 	tools/need native view wasm tests sanitizers lint
-	clang-format --dry-run --Werror $(C_FILES) bench/*.cpp tests/*.cpp
+	clang-format --dry-run --Werror $(C_FILES) bench/*.cpp tests/*.cpp tests/*/*.cpp
 	shellcheck .ci/run $$(grep -rlE '^#!.*sh$$' tools tests)
 	node_modules/.bin/prettier --check --log-level=warn $(WEB_FILES)
 	node_modules/.bin/tsc
@@ -105,7 +105,7 @@ lint: $(NPM)
 
 format: $(NPM)
 	tools/need lint
-	clang-format -i $(C_FILES) bench/*.cpp tests/*.cpp
+	clang-format -i $(C_FILES) bench/*.cpp tests/*.cpp tests/*/*.cpp
 	node_modules/.bin/prettier --write --log-level=warn $(WEB_FILES)
 	tools/conda-run lint ruff format -q .
 

@@ -132,6 +132,15 @@ static bool take_threads(app_options *o, char *value)
     return parse_count(value, &o->threads) && o->threads > 0 && o->threads <= UINT16_MAX;
 }
 
+static bool take_subdivide(app_options *o, char *value)
+{
+    uint64_t levels;
+    if (!parse_count(value, &levels) || levels > 12)
+        return false;
+    o->extract.subdivide = (uint32_t)levels;
+    return true;
+}
+
 static bool take_depth(app_options *o, char *value)
 {
     return parse_count(value, &o->depth) && o->depth > 0;
@@ -168,6 +177,8 @@ static const flag flags[] = {
     {"--purpose", NULL, "render,proxy,guide", FLAGS_POSE,
      TAKE(take_purpose, "what draws besides `default` (render)",
           "any of render, proxy and guide, with commas between")},
+    {"--subdivide", NULL, "N", FLAGS_POSE,
+     TAKE(take_subdivide, "refine subdivision surfaces N times (0)", "a whole number up to 12")},
     {"--variant", NULL, "/Prim:set=choice", FLAGS_STAGE,
      TAKE(take_variant, "select a variant", "/Prim:set=choice")},
     {"--fallback", NULL, "set=choice", FLAGS_STAGE,

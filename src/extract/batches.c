@@ -79,29 +79,41 @@ static void add_batch(batcher *b, uint32_t node, uint32_t innermost, const sc_pa
     (void)SC_PUSH(x->context, &x->scene->batches, (sc_batch){node, index, *set, part->name, part->path});
 }
 
+static void expand(batcher *b, uint32_t node, const sc_instancer *instancer, uint32_t transform,
+                   uint32_t outer);
+
+static void expand_prototype(batcher *b, uint32_t node, const level *here, const sc_prototype *prototype)
+{
+    sc_extractor *x = b->x;
+    uint32_t *index = sc_filed(x, SC_KEY_LEVEL, here, sizeof *here);
+    if (index && *index == SC_NONE)
+        *index = SC_APPEND(x, &b->levels, *here);
+    for (uint32_t k = 0; index && *index != SC_NONE && k < prototype->part_count; k++) {
+        const sc_part *part = &x->parts.data[prototype->first_part + k];
+        if (part->instancer == SC_NONE)
+            add_batch(b, node, *index, part);
+        else
+            expand(b, node, &x->instancers.data[part->instancer], part->transform, *index);
+    }
+}
+
 /* sc_limit_instancers() has bounded the depth and the work. */
 static void expand(batcher *b, uint32_t node, const sc_instancer *instancer, uint32_t transform,
                    uint32_t outer)
 {
     sc_extractor *x = b->x;
-    const uint32_t *starts = x->instances.data[instancer->instances].starts;
-    for (uint32_t i = 0; i < instancer->prototype_count && !sc_stopped(x->context, x->mark); i++) {
-        if (instancer->prototypes[i] == SC_NONE)
-            continue;
-        level here = {x->scene->transforms.data[transform], instancer->instances, starts[i],
-                      starts[i + 1] - starts[i], outer};
-        uint32_t *index = sc_filed(x, SC_KEY_LEVEL, &here, sizeof here);
-        if (index && *index == SC_NONE)
-            *index = SC_APPEND(x, &b->levels, here);
-        const sc_prototype *prototype = &x->prototypes.data[instancer->prototypes[i]];
-        for (uint32_t k = 0; index && *index != SC_NONE && k < prototype->part_count; k++) {
-            const sc_part *part = &x->parts.data[prototype->first_part + k];
-            if (part->instancer == SC_NONE)
-                add_batch(b, node, *index, part);
-            else
-                expand(b, node, &x->instancers.data[part->instancer], part->transform, *index);
+    const uint32_t *starts = x->instances.data[instancer->instances].starts, *tinted = instancer->tinted;
+    for (uint32_t i = 0; i < instancer->prototype_count && !sc_stopped(x->context, x->mark); i++)
+        for (uint32_t first = starts[i], end; instancer->prototypes[i] != SC_NONE && first < starts[i + 1];
+             first = end) {
+            end = tinted ? first + 1 : starts[i + 1];
+            while (tinted && end < starts[i + 1] && tinted[end] == tinted[first])
+                end++;
+            level here = {x->scene->transforms.data[transform], instancer->instances, first, end - first,
+                          outer};
+            expand_prototype(b, node, &here,
+                             &x->prototypes.data[tinted ? tinted[first] : instancer->prototypes[i]]);
         }
-    }
 }
 
 static sc_matrix widen(float m[4][4])

@@ -37,6 +37,7 @@ static scrim_status run_steps(sc_extractor *x)
     SC_TRY(sc_extractor_check(x));
     SC_TRY(sc_walk_stage(x));
     SC_TRY(sc_limit_instancers(x));
+    SC_TRY(sc_tint_instances(x));
     x->notes->read_ms = sc_os_milliseconds() - start;
 
     SC_TRY(sc_load_images(x));
@@ -79,6 +80,7 @@ scrim_status sc_extract_prims(const sc_stage *stage, const scrim_extract_options
         .mark = sc_mark(stage->context),
         .purposes = options->purposes ? options->purposes : SCRIM_PURPOSE_DEFAULT | SCRIM_PURPOSE_RENDER,
         .only = prims,
+        .subdivide = options->subdivide,
         .sink = sink,
         .scene = scene,
         .notes = notes,

@@ -2,9 +2,10 @@
  *
  *   walk.c      prims to nodes, and gprims to subjects, through facts.c and look.c; reads no bulk data
  *   nesting.c   ends cycles of point instancers, and refuses too many instances
+ *   tints.c     copies prototypes for the instances that their instancer's primvars colour
  *   images.c    checks the looks' image files and sends them to the sink
  *   subjects.c  subjects to materials (material.c) and to recipes for geometry
- *   geometry.c  builds the recipes, through polygons.c, and sends them to the sink
+ *   geometry.c  builds the recipes, through polygons.c and surfaces.c, and sends them to the sink
  *   subjects.c  subjects to models
  *   batches.c   point instancers to batches, whose matrices go to the sink
  *
@@ -25,7 +26,7 @@
 typedef enum sc_role {
     SC_ROLE_NONE,
     SC_ROLE_TRANSFORM, /* this and all that follow have a node */
-    SC_ROLE_MESH,
+    SC_ROLE_MESH,      /* and every other gprim that is drawn from its points */
     SC_ROLE_SHAPE,
     SC_ROLE_UNSUPPORTED, /* any other gprim */
     SC_ROLE_INSTANCER
@@ -112,6 +113,7 @@ typedef struct sc_recipe {
     uint32_t options;      /* of sc_mesh_build() */
     const sc_feeds *feeds; /* for each region */
     bool left_handed;
+    uint32_t levels;   /* of subdivision */
     uint32_t geometry; /* in the scene, or SC_NONE */
 } sc_recipe;
 
@@ -134,6 +136,8 @@ typedef struct sc_instancer {
     uint32_t instances;   /* instancers that are alike share them */
     uint32_t *prototypes; /* SC_NONE for one that is not drawn */
     uint32_t prototype_count;
+    uint32_t
+        *tinted; /* NULL, or the prototype at each place in the instances' `order`, in place of that one */
 } sc_instancer;
 
 /* The kinds of key in the table. */
@@ -160,7 +164,7 @@ typedef enum sc_key_kind {
 typedef struct sc_extractor {
     scrim_context *context;
     unsigned mark;
-    uint32_t purposes;
+    uint32_t purposes, subdivide;
     sc_prim_run only; /* its `items` are NULL for the whole stage; see sc_extract_prims() */
     sc_sink sink;
     sc_scene *scene;
@@ -228,6 +232,7 @@ void sc_report_mesh_faults(sc_diagnostics *diagnostics, sc_path mesh, uint32_t f
 /* The steps. Until sc_make_models(), a placement's `model` is a subject. */
 SCRIM_NODISCARD scrim_status sc_walk_stage(sc_extractor *x);
 SCRIM_NODISCARD scrim_status sc_limit_instancers(sc_extractor *x);
+SCRIM_NODISCARD scrim_status sc_tint_instances(sc_extractor *x);
 SCRIM_NODISCARD scrim_status sc_load_images(sc_extractor *x);
 SCRIM_NODISCARD scrim_status sc_plan_subjects(sc_extractor *x);
 SCRIM_NODISCARD scrim_status sc_build_geometry(sc_extractor *x);

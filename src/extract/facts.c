@@ -1,13 +1,14 @@
 /* Reads each prim that is unlike all before it. */
 #include "extract/extractor.h"
 #include "schema/shape.h"
+#include "schema/surface.h"
 #include "schema/transform.h"
 
 static sc_role role_of(const sc_prim *prim)
 {
     if (!sc_prim_is_a(prim, SC_T_Xformable))
         return SC_ROLE_NONE;
-    if (prim->type == SC_T_Mesh)
+    if (prim->type == SC_T_Mesh || prim->type == SC_T_TetMesh || sc_is_tessellated(prim))
         return SC_ROLE_MESH;
     if (prim->type == SC_T_PointInstancer)
         return SC_ROLE_INSTANCER;

@@ -140,6 +140,8 @@ static size_t point_count(sc_extractor *x, const sc_subject *subject)
 {
     if (subject->shape)
         return POINTS_PER_JOB / 8;
+    if (x->subdivide || subject->at.prim->type != SC_T_Mesh)
+        return POINTS_PER_JOB;
     sc_reader quiet = x->reader;
     quiet.diagnostics = NULL;
     sc_source source = sc_attribute_source(&quiet, subject->at.prim, SC_T_points);

@@ -2,6 +2,7 @@
  * constants. */
 #include "extract/extractor.h"
 #include "extract/uv_chain.h"
+#include "schema/surface.h"
 
 static float fraction(float value)
 {
@@ -116,6 +117,8 @@ static sc_feed uv_feed(sc_extractor *x, const sc_subject *subject, const sc_look
     if (feed.primvar.prim)
         return feed;
     feed.primvar = sc_primvar_any_uv(&x->reader, subject->at.prim, subject->primvars);
+    if (!feed.primvar.prim && sc_is_tessellated(subject->at.prim))
+        return feed;
     if (textured && !feed.primvar.prim) {
         sc_uv_map_apply(&look->uv_bake, look->uv_fallback, feed.bake.m[2]);
         sc_warn(x->reader.diagnostics, "bad-primvar", sc_place_at(subject->at.path),

@@ -1,5 +1,5 @@
 /* Loads the arrays that a recipe names, as the mesh builder wants them. */
-#include "extract/extractor.h"
+#include "extract/surfaces.h"
 #include "extract/uv_chain.h"
 
 static const uint8_t widths[SC_STREAM_COUNT] = {
@@ -42,6 +42,8 @@ static void load_topology(const loader *l)
                              .corner_count = corners.count,
                              .holes = holes.data,
                              .hole_count = holes.count};
+    if (prim->type == SC_T_TetMesh)
+        sc_load_tet_faces(l->reader, prim, l->mesh);
 }
 
 /* A face belongs to the first subset that names it. */
@@ -182,6 +184,22 @@ static const sc_feed *common_feed(const loader *l, sc_stream_kind kind)
     return common;
 }
 
+/* Makes the faces of a gprim that lists none. Its streams are then in place, as a shape's are. */
+static scrim_status make_faces(loader *l, const sc_recipe *recipe, scrim_error *error)
+{
+    sc_feeds *spent = sc_arena_copy(l->reader->arena, l->feeds, l->subject->region_count, sizeof *spent);
+    if (!spent)
+        return SCRIM_ERROR_MEMORY;
+    *l->mesh = (sc_polygons){l->mesh->points, l->mesh->point_count, .left_handed = recipe->left_handed};
+    for (sc_stream_kind kind = 0; kind < SC_STREAM_COUNT; kind++) {
+        l->mesh->streams[kind] = load_stream(l, spent->streams[kind].primvar, kind);
+        for (uint32_t region = 0; region < l->subject->region_count; region++)
+            spent[region].streams[kind].primvar = (sc_primvar){0};
+    }
+    l->feeds = spent;
+    return l->mesh->point_count ? sc_make_surface(l->reader, l->subject, recipe, l->mesh, error) : SCRIM_OK;
+}
+
 scrim_status sc_recipe_polygons(const sc_reader *reader, const sc_subject *subject, const sc_recipe *recipe,
                                 sc_polygons *mesh, const sc_loans **loans, scrim_error *error)
 {
@@ -192,11 +210,14 @@ scrim_status sc_recipe_polygons(const sc_reader *reader, const sc_subject *subje
     else
         load_topology(&l);
     mesh->left_handed = recipe->left_handed;
+    bool made = !subject->shape && !sc_has_own_faces(reader, subject->at.prim);
+    if (made)
+        SC_TRY(make_faces(&l, recipe, error));
     if (!mesh->face_count)
         return SCRIM_OK;
-    if (!l.used || (subject->region_count > 1 && !assign_faces(&l)))
+    if (!l.used || (subject->region_count > 1 && !made && !assign_faces(&l)))
         return SCRIM_ERROR_MEMORY;
-    l.used[0] |= subject->region_count == 1;
+    l.used[0] |= !mesh->face_subsets;
 
     for (sc_stream_kind kind = 0; kind < SC_STREAM_COUNT; kind++) {
         const sc_feed *feed = common_feed(&l, kind);
@@ -205,5 +226,5 @@ scrim_status sc_recipe_polygons(const sc_reader *reader, const sc_subject *subje
         else
             SC_TRY(merge_feeds(&l, kind, error));
     }
-    return SCRIM_OK;
+    return recipe->levels ? sc_make_surface(reader, subject, recipe, mesh, error) : SCRIM_OK;
 }

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "extract/extractor.h"
 #include "schema/shape.h"
+#include "schema/surface.h"
 
 /* Stands for all that a recipe reads, without decoding any of it. */
 typedef struct recipe_key {
@@ -26,6 +27,24 @@ static void add_feed(const sc_reader *reader, recipe_key *key, const sc_feed *fe
     }
 }
 
+/* What else counts when faces are made from points. */
+static void add_surface(const sc_reader *reader, recipe_key *key, const sc_subject *subject,
+                        const sc_recipe *recipe)
+{
+    const sc_prim *prim = subject->at.prim;
+    sc_feed widths = {.primvar = sc_primvar_widths(reader, prim, subject->primvars)};
+    uint32_t manner[] = {prim->type, recipe->levels, sc_primvar_is_varying(reader, widths.primvar)};
+    sc_digest_add(&key->sources, manner, sizeof manner);
+    add_feed(reader, key, &widths);
+    for (const sc_token *name = sc_surface_attributes(prim); *name; name++)
+        add_source(key, sc_attribute_source(reader, prim, *name));
+    for (size_t i = 0; i < (size_t)subject->region_count * SC_STREAM_COUNT; i++) {
+        bool varying = sc_primvar_is_varying(
+            reader, recipe->feeds[i / SC_STREAM_COUNT].streams[i % SC_STREAM_COUNT].primvar);
+        sc_digest_add(&key->sources, &varying, sizeof varying);
+    }
+}
+
 static recipe_key key_of(const sc_reader *reader, const sc_subject *subject, const sc_recipe *recipe)
 {
     static const sc_token topology[] = {SC_T_points, SC_T_faceVertexCounts, SC_T_faceVertexIndices,
@@ -36,6 +55,8 @@ static recipe_key key_of(const sc_reader *reader, const sc_subject *subject, con
         sc_digest_add(&key.sources, subject->shape, sizeof *subject->shape);
     for (size_t i = 0; !subject->shape && i < SC_COUNT(topology); i++)
         add_source(&key, sc_attribute_source(reader, subject->at.prim, topology[i]));
+    if (recipe->levels || (!subject->shape && subject->at.prim->type != SC_T_Mesh))
+        add_surface(reader, &key, subject, recipe);
     for (uint32_t i = 0; i < subject->region_count; i++) {
         if (subject->regions[i].subset)
             add_source(&key, sc_attribute_source(reader, subject->regions[i].subset, SC_T_indices));
@@ -47,14 +68,16 @@ static recipe_key key_of(const sc_reader *reader, const sc_subject *subject, con
 }
 
 /* A subdivision surface has smooth normals whatever is authored. But where the scheme is only the schema's
- * fallback, authored normals show that the exporter meant plain polygons. */
+ * fallback, authored normals show that the exporter meant plain polygons, unless it is subdivided. */
 static sc_primvar choose_normals(const sc_reader *reader, const sc_subject *subject, sc_recipe *recipe)
 {
     const sc_prim *prim = subject->at.prim;
     sc_token scheme = sc_read_uniform_token(reader, prim, SC_T_subdivisionScheme);
-    if (scheme == SC_T_none || scheme == SC_T_bilinear)
+    if (scheme == SC_T_none || prim->type != SC_T_Mesh)
+        recipe->levels = 0;
+    if (scheme == SC_T_none || scheme == SC_T_bilinear || prim->type != SC_T_Mesh)
         recipe->options |= SC_MESH_FLAT_NORMALS;
-    else if (sc_has_authored_value(reader, prim, SC_T_subdivisionScheme))
+    else if (recipe->levels || sc_has_authored_value(reader, prim, SC_T_subdivisionScheme))
         return (sc_primvar){0};
     return sc_primvar_normals(reader, prim, subject->primvars);
 }
@@ -81,7 +104,7 @@ static void plan_subject(sc_extractor *x, uint32_t index)
     sc_subject *subject = &x->subjects.data[index];
     const sc_prim *prim = subject->at.prim;
     sc_feeds *feeds = sc_arena_zeroed(&x->scratch, subject->region_count, sizeof *feeds);
-    if (!feeds)
+    if (!feeds || !subject->region_count)
         return;
     sc_recipe recipe = {.subject = index, .feeds = feeds, .geometry = SC_NONE};
     sc_primvar normals = {0};
@@ -91,6 +114,7 @@ static void plan_subject(sc_extractor *x, uint32_t index)
             !(subject->shape = sc_arena_copy(&x->arena, &shape, 1, sizeof shape)))
             return;
     } else {
+        recipe.levels = x->subdivide;
         normals = choose_normals(&x->reader, subject, &recipe);
         recipe.left_handed = sc_read_uniform_token(&x->reader, prim, SC_T_orientation) == SC_T_leftHanded;
     }
@@ -125,6 +149,13 @@ static uint32_t shape_number(sc_extractor *x, const sc_shape *shape)
     return known ? *known : SC_NONE;
 }
 
+/* A ribbon has no back of its own. */
+static bool is_ribbon(const sc_extractor *x, const sc_subject *subject)
+{
+    return sc_is_curves(subject->at.prim) &&
+           x->recipes.data[subject->recipe].feeds->streams[SC_STREAM_NORMAL].primvar.prim;
+}
+
 static uint32_t model_of(sc_extractor *x, const sc_subject *subject)
 {
     enum { GEOMETRY, SHAPE, DOUBLE_SIDED, MATERIALS };
@@ -140,7 +171,8 @@ static uint32_t model_of(sc_extractor *x, const sc_subject *subject)
     if (!key)
         return SC_NONE;
     sc_reader timeless = sc_timeless(&x->reader);
-    model.double_sided = sc_read_number(&timeless, subject->at.prim, SC_T_doubleSided, 0) != 0;
+    model.double_sided =
+        sc_read_number(&timeless, subject->at.prim, SC_T_doubleSided, 0) != 0 || is_ribbon(x, subject);
     key[GEOMETRY] = model.geometry;
     key[SHAPE] = analytic ? shape_number(x, subject->shape) : 0;
     key[DOUBLE_SIDED] = model.double_sided;

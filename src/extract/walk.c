@@ -192,7 +192,7 @@ static uint32_t add_instancer(walker *w, sc_prim_at at, const sc_facts *facts, u
     sc_list targets = sc_forwarded_targets(&x->reader, at, SC_T_prototypes);
     w->visits += targets.count;
     sc_instancer instancer = {at.path, node, instances_of(x, at, facts, targets.count),
-                              SC_ARRAY(&x->arena, uint32_t, targets.count), targets.count};
+                              SC_ARRAY(&x->arena, uint32_t, targets.count), .prototype_count = targets.count};
     if (instancer.instances == SC_NONE || !instancer.prototypes ||
         !x->instances.data[instancer.instances].order)
         return SC_NONE;

@@ -1,5 +1,11 @@
 #include "schema/primvar.h"
 
+/* These act as primvars, but have no indices and are per point unless they say otherwise. */
+static bool is_plain_attribute(sc_token name)
+{
+    return name == SC_T_normals || name == SC_T_widths;
+}
+
 static sc_interpolation interpolation_of(const sc_reader *reader, const sc_prim *prim, sc_token name)
 {
     switch (sc_value_token(reader->stage->context, sc_property_metadata(prim, name, SC_T_interpolation))) {
@@ -13,7 +19,7 @@ static sc_interpolation interpolation_of(const sc_reader *reader, const sc_prim 
     case SC_T_faceVarying:
         return SC_PER_CORNER;
     default:
-        return name == SC_T_normals ? SC_PER_POINT : SC_PER_MESH;
+        return is_plain_attribute(name) ? SC_PER_POINT : SC_PER_MESH;
     }
 }
 
@@ -35,11 +41,30 @@ sc_primvar sc_primvar_find(const sc_reader *reader, const sc_prim *prim, const s
     return found.interpolation == SC_PER_MESH ? found : (sc_primvar){0};
 }
 
+static sc_primvar primvar_or_plain(const sc_reader *reader, const sc_prim *prim,
+                                   const sc_primvar_scope *scope, sc_token name, sc_token plain_name)
+{
+    sc_primvar found = sc_primvar_find(reader, prim, scope, name);
+    sc_primvar plain = own_primvar(reader, prim, plain_name);
+    return found.prim && (!plain.prim || sc_read_value(reader, found.prim, found.name).count) ? found : plain;
+}
+
 sc_primvar sc_primvar_normals(const sc_reader *reader, const sc_prim *prim, const sc_primvar_scope *scope)
 {
-    sc_primvar found = sc_primvar_find(reader, prim, scope, SC_T_primvars_normals);
-    sc_primvar plain = own_primvar(reader, prim, SC_T_normals);
-    return found.prim && (!plain.prim || sc_read_value(reader, found.prim, found.name).count) ? found : plain;
+    return primvar_or_plain(reader, prim, scope, SC_T_primvars_normals, SC_T_normals);
+}
+
+sc_primvar sc_primvar_widths(const sc_reader *reader, const sc_prim *prim, const sc_primvar_scope *scope)
+{
+    return primvar_or_plain(reader, prim, scope, SC_T_primvars_widths, SC_T_widths);
+}
+
+bool sc_primvar_is_varying(const sc_reader *reader, sc_primvar primvar)
+{
+    return primvar.interpolation == SC_PER_CORNER ||
+           (primvar.prim &&
+            sc_value_token(reader->stage->context, sc_property_metadata(primvar.prim, primvar.name,
+                                                                        SC_T_interpolation)) == SC_T_varying);
 }
 
 static bool holds_uvs(scrim_context *context, const sc_prim *prim, sc_token name)
@@ -73,7 +98,7 @@ sc_source sc_primvar_values(const sc_reader *reader, sc_primvar primvar)
 
 sc_source sc_primvar_indices(const sc_reader *reader, sc_primvar primvar)
 {
-    if (!primvar.prim || primvar.name == SC_T_normals)
+    if (!primvar.prim || is_plain_attribute(primvar.name))
         return (sc_source){0};
     scrim_context *context = reader->stage->context;
     sc_token name = sc_token_join(context, sc_token_str(context, primvar.name), SC_STR(":indices"));

@@ -24,6 +24,12 @@ sc_primvar sc_primvar_find(const sc_reader *reader, const sc_prim *prim, const s
 /* A mesh's `primvars:normals`, or its `normals` if that is absent or empty. */
 sc_primvar sc_primvar_normals(const sc_reader *reader, const sc_prim *prim, const sc_primvar_scope *scope);
 
+/* Likewise for the widths of curves and points. */
+sc_primvar sc_primvar_widths(const sc_reader *reader, const sc_prim *prim, const sc_primvar_scope *scope);
+
+/* Whether it is `varying` or `faceVarying`, which on curved things differs from `vertex`. */
+bool sc_primvar_is_varying(const sc_reader *reader, sc_primvar primvar);
+
 /* The likeliest texture coordinates, for when no material names any. */
 sc_primvar sc_primvar_any_uv(const sc_reader *reader, const sc_prim *prim, const sc_primvar_scope *scope);
 
