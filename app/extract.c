@@ -1,4 +1,4 @@
-/* scrim extract: a stage as commands.bin, data.bin and report.json. */
+/* scrim extract: a stage as commands.bin, data.bin, description.json and report.json. */
 #include <unistd.h>
 
 #include "base/error.h"
@@ -6,7 +6,7 @@
 #include "commands.h"
 #include "output.h"
 
-enum { DATA, COMMANDS, REPORT, FILE_COUNT };
+enum { DATA, COMMANDS, DESCRIPTION, REPORT, FILE_COUNT };
 
 scrim_status app_extract_stage(app_run *run, scrim_writer data, scrim_extraction **extraction)
 {
@@ -78,17 +78,23 @@ static void print_summary(app_run *run, const scrim_extraction *extraction, doub
     sc_text_format(out, " in %u.%u ms\n", tenths / 10, tenths % 10);
 }
 
+static bool write_bytes(app_output *file, scrim_bytes bytes)
+{
+    scrim_writer writer = app_output_writer(file);
+    return writer.write(writer.user, bytes.data, bytes.size);
+}
+
 static scrim_status write_files(app_run *run, app_output *files, scrim_extraction **extraction)
 {
-    static const char *const names[FILE_COUNT] = {"data.bin", "commands.bin", "report.json"};
+    static const char *const names[FILE_COUNT] = {"data.bin", "commands.bin", "description.json",
+                                                  "report.json"};
     SC_TRY(app_make_folder(run->options.output, &run->error));
     for (size_t i = 0; i < FILE_COUNT; i++)
         SC_TRY(app_output_open(&files[i], run->options.output, names[i], &run->error));
     SC_TRY(app_extract_stage(run, app_output_writer(&files[DATA]), extraction));
 
-    scrim_bytes commands = scrim_extraction_commands(*extraction);
-    scrim_writer writer = app_output_writer(&files[COMMANDS]);
-    if (!writer.write(writer.user, commands.data, commands.size))
+    if (!write_bytes(&files[COMMANDS], scrim_extraction_commands(*extraction)) ||
+        !write_bytes(&files[DESCRIPTION], scrim_extraction_description(*extraction)))
         return SCRIM_ERROR_IO;
     return scrim_extraction_write_report(*extraction, app_output_writer(&files[REPORT]), &run->error);
 }

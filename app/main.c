@@ -14,7 +14,7 @@ typedef struct command {
 
 static const command commands[] = {
     {{"extract", "FILE -o DIR", "Write a stage as the buffers of Babylon's command protocol 5",
-      FLAGS_STAGE | FLAGS_POSE | FLAGS_OUTPUT, false},
+      FLAGS_STAGE | FLAGS_POSE | FLAGS_OUTPUT | FLAGS_DESCRIPTION, false},
      app_extract},
     {{"view", "FILE", "Show a stage in the browser", 0, false}, NULL},
     {{"info", "FILE", "Print a stage's counts, bounds, variants and dependencies", FLAGS_STAGE | FLAGS_POSE,

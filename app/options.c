@@ -163,6 +163,8 @@ static const flag flags[] = {
     {"--output", "-o", "PATH", FLAGS_OUTPUT, SET(output, "where to write")},
     {"--json", NULL, NULL, FLAGS_JSON, SET(json, "print JSON")},
     {"--flatten", NULL, NULL, FLAGS_FLATTEN, SET(flatten, "write the composed stage as one layer")},
+    {"--node-paths", NULL, NULL, FLAGS_DESCRIPTION,
+     SET(extract.node_paths, "list every node's prim path in description.json")},
     {"--depth", NULL, "N", FLAGS_DEPTH, TAKE(take_depth, "show only N levels", "a whole number from 1")},
     {"--base", NULL, "ASSET", FLAGS_GRID_BASE, SET(base, "merge overrides with this material asset")},
     {"--to", NULL, "FORM", FLAGS_GRID_TO, SET(to, "binary, xml, notation, gltf, material, compact or event")},

@@ -18,7 +18,9 @@ enum {
     FLAGS_SERVER = 64,
     FLAGS_GRID_BASE = 128,
     FLAGS_GRID_TO = 256,
-    FLAGS_GRID_SERVER = 512
+    FLAGS_GRID_SERVER = 512,
+    FLAGS_DESCRIPTION = 1 << 12,
+    FLAGS_BATCH = 1 << 13
 };
 
 typedef struct app_usage {

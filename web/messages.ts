@@ -7,6 +7,8 @@ import type {
   WorkerTimings,
 } from "@babylonjs/loaders/USD/usdWorkerMessages.js";
 
+import type { Description } from "./description.js";
+
 export type Asset = Omit<WorkerAsset, "resolveByFileName"> & { resolveByFileName?: boolean };
 
 interface Diagnostic {
@@ -28,6 +30,7 @@ export interface Extraction {
   commands: ArrayBuffer;
   data: ArrayBuffer;
   report: Report;
+  description?: Description;
 }
 
 export type Progress = (phase: "initializing" | "staging" | "extracting", message: string) => void;
@@ -37,11 +40,18 @@ export function parseReport(json: ArrayBuffer): Report {
   return JSON.parse(new TextDecoder().decode(json)) as Report;
 }
 
+export function parseDescription(json: ArrayBuffer): Description {
+  return JSON.parse(new TextDecoder().decode(json)) as Description;
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-function post(response: WorkerResponse, transfer: ArrayBuffer[] = []): void {
+function post(
+  response: WorkerResponse & Pick<Extraction, "description">,
+  transfer: ArrayBuffer[] = [],
+): void {
   self.postMessage(response, { transfer });
 }
 
@@ -56,7 +66,7 @@ function baseNames(paths: string[]): string[] {
 
 async function answer({ requestId, asset }: ExtractRequest, extract: Extractor): Promise<void> {
   try {
-    const { commands, data, report } = await extract(asset, (phase, message) => {
+    const { commands, data, report, description } = await extract(asset, (phase, message) => {
       post({ type: "progress", requestId, progress: { phase, message } });
     });
     for (const { severity, file, path, message } of report.warnings) {
@@ -65,7 +75,8 @@ async function answer({ requestId, asset }: ExtractRequest, extract: Extractor):
     }
     const { timings, statistics } = report;
     const missingAssets = baseNames(report.missingAssets);
-    post({ type: "result", requestId, commands, data, timings, statistics, missingAssets }, [commands, data]);
+    const result = { requestId, commands, data, timings, statistics, missingAssets };
+    post({ type: "result", ...result, ...(description && { description }) }, [commands, data]);
   } catch (error) {
     // Babylon.js overwrites its own error's stack with this one, even with undefined.
     const message = messageOf(error);

@@ -27,6 +27,7 @@ typedef struct scrim_extract_options {
     scrim_writer data_writer;
     /** How often to refine subdivision surfaces. The default, 0, draws their cages. */
     uint32_t subdivide;
+    bool node_paths; /**< The description lists the prim path of every node. */
 } scrim_extract_options;
 
 #define SCRIM_EXTRACT_OPTIONS(...) SCRIM_SIZED_(scrim_extract_options, __VA_ARGS__)
@@ -55,6 +56,10 @@ SCRIM_API scrim_bytes scrim_extraction_commands(const scrim_extraction *extracti
 
 /** Empty if it went to a `data_writer`. */
 SCRIM_API scrim_bytes scrim_extraction_data(const scrim_extraction *extraction);
+
+/** What protocol 5 cannot carry, as one JSON object: cameras, lights, variant sets and physics. It has a
+ * `version`, now 1, and docs/description.md gives its keys. */
+SCRIM_API scrim_bytes scrim_extraction_description(const scrim_extraction *extraction);
 
 SCRIM_API const scrim_statistics *scrim_extraction_statistics(const scrim_extraction *extraction);
 

@@ -3,7 +3,7 @@
 #include "api/extraction.h"
 #include "base/error.h"
 #include "base/os.h"
-#include "protocol/packer.h"
+#include "protocol/describe.h"
 
 static void keep_diagnostic(scrim_extraction *extraction, scrim_diagnostic item)
 {
@@ -58,6 +58,7 @@ static scrim_status fill(scrim_extraction *extraction, const scrim_stage *stage,
     scrim_context *context = stage->context;
     *extraction = (scrim_extraction){.context = context, .arena = SC_ARENA(context)};
     sc_text_init(&extraction->commands, context);
+    sc_text_init(&extraction->description, context);
     sc_text_init_stream(&extraction->data, context, options->data_writer);
 
     sc_diagnostics diagnostics = SC_DIAGNOSTICS(context);
@@ -65,8 +66,10 @@ static scrim_status fill(scrim_extraction *extraction, const scrim_stage *stage,
     sc_scene scene = SC_SCENE(context);
     sc_packer packer = SC_PACKER(&extraction->data);
     scrim_status status = sc_extract(stage, options, sc_packer_sink(&packer), &scene, &notes, error);
-    if (status == SCRIM_OK)
+    if (status == SCRIM_OK) {
+        sc_packer_describe(&packer, &scene, stage->assets, options->node_paths, &extraction->description);
         status = pack(extraction, &packer, &scene, &diagnostics, error);
+    }
     if (status == SCRIM_OK)
         keep_notes(extraction, stage, &notes);
     sc_packer_release(&packer);
@@ -103,6 +106,7 @@ void scrim_extraction_release(scrim_extraction *extraction)
         return;
     sc_text_release(&extraction->commands);
     sc_text_release(&extraction->data);
+    sc_text_release(&extraction->description);
     SC_VEC_FREE(extraction->context, &extraction->diagnostics);
     SC_VEC_FREE(extraction->context, &extraction->missing_assets);
     sc_arena_release(&extraction->arena);
@@ -117,6 +121,11 @@ scrim_bytes scrim_extraction_commands(const scrim_extraction *extraction)
 scrim_bytes scrim_extraction_data(const scrim_extraction *extraction)
 {
     return (scrim_bytes){extraction->data.data, extraction->data.size};
+}
+
+scrim_bytes scrim_extraction_description(const scrim_extraction *extraction)
+{
+    return (scrim_bytes){extraction->description.data, extraction->description.size};
 }
 
 const scrim_statistics *scrim_extraction_statistics(const scrim_extraction *extraction)

@@ -9,7 +9,7 @@
 
 struct scrim_extraction {
     scrim_context *context;
-    sc_text commands, data;
+    sc_text commands, data, description;
     scrim_statistics statistics;
     sc_arena arena; /* for the diagnostics' strings */
     SC_VEC(scrim_diagnostic) diagnostics;

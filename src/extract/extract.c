@@ -35,7 +35,9 @@ static scrim_status run_steps(sc_extractor *x)
     sc_add_default_look(x);
     sc_add_default_material(x);
     SC_TRY(sc_extractor_check(x));
+    SC_TRY(sc_begin_description(x));
     SC_TRY(sc_walk_stage(x));
+    SC_TRY(sc_describe(x));
     SC_TRY(sc_limit_instancers(x));
     SC_TRY(sc_tint_instances(x));
     x->notes->read_ms = sc_os_milliseconds() - start;

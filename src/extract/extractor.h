@@ -1,6 +1,7 @@
 /* The state that the steps of an extraction share. In order, they are:
  *
  *   walk.c      prims to nodes, and gprims to subjects, through facts.c and look.c; reads no bulk data
+ *   describe.c  reads the cameras, lights, variant sets and physics that the walk noted
  *   nesting.c   ends cycles of point instancers, and refuses too many instances
  *   tints.c     copies prototypes for the instances that their instancer's primvars colour
  *   images.c    checks the looks' image files and sends them to the sink
@@ -39,7 +40,8 @@ typedef struct sc_facts {
     sc_role role;
     uint32_t transform; /* in the scene */
     sc_token display_name;
-    uint32_t look; /* of a surface shader without connections, once it is read; else SC_NONE */
+    uint32_t look;     /* of a surface shader without connections, once it is read; else SC_NONE */
+    uint32_t features; /* see sc_prim_features() */
     sc_imageable imageable;
     bool resets, has_primvars, is_material_subset;
     sc_binding_rels bindings;
@@ -229,8 +231,13 @@ SCRIM_NODISCARD scrim_status sc_recipe_polygons(const sc_reader *reader, const s
 /* Warns of each of a set of sc_mesh_fault bits. */
 void sc_report_mesh_faults(sc_diagnostics *diagnostics, sc_path mesh, uint32_t faults);
 
+/* Notes a prim with features. `node` is its own, or else the nearest above it. */
+void sc_note_features(sc_extractor *x, sc_prim_at at, const sc_facts *facts, uint32_t node);
+
 /* The steps. Until sc_make_models(), a placement's `model` is a subject. */
+SCRIM_NODISCARD scrim_status sc_begin_description(sc_extractor *x);
 SCRIM_NODISCARD scrim_status sc_walk_stage(sc_extractor *x);
+SCRIM_NODISCARD scrim_status sc_describe(sc_extractor *x);
 SCRIM_NODISCARD scrim_status sc_limit_instancers(sc_extractor *x);
 SCRIM_NODISCARD scrim_status sc_tint_instances(sc_extractor *x);
 SCRIM_NODISCARD scrim_status sc_load_images(sc_extractor *x);

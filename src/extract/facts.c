@@ -1,5 +1,6 @@
 /* Reads each prim that is unlike all before it. */
 #include "extract/extractor.h"
+#include "schema/record.h"
 #include "schema/shape.h"
 #include "schema/surface.h"
 #include "schema/transform.h"
@@ -44,6 +45,7 @@ static sc_facts *read_facts(sc_extractor *x, sc_prim_at at)
     facts->id = (uint32_t)x->facts.count;
     facts->role = role_of(at.prim);
     facts->look = SC_NONE;
+    facts->features = sc_prim_features(x->context, at.prim);
     facts->imageable = sc_imageable_read(&x->reader, at);
     facts->has_primvars = sc_has_property_in(x->context, at.prim, SC_STR("primvars:"));
     facts->is_material_subset = is_material_subset(&x->reader, at.prim);

@@ -301,6 +301,8 @@ static scrim_status visit(walker *w, sc_prim_at at, heritage h)
         inherit(w, at, facts, &h);
     if (facts->role != SC_ROLE_NONE)
         place(w, at, facts, &h);
+    if (facts->features && !w->in_prototype && !x->only.items)
+        sc_note_features(x, at, facts, h.node);
     if (facts->role > SC_ROLE_TRANSFORM && !h.hidden && h.purpose & x->purposes)
         draw(w, at, facts, &h);
 

@@ -135,7 +135,8 @@ typedef struct sc_scene {
     SC_VEC(sc_joint) joints;
     SC_VEC(sc_morph) morphs;
     SC_VEC(sc_track) tracks;
-    double start_time, end_time; /* of the animation, in time codes; every key lies within */
+    double start_time, end_time;        /* of the animation, in time codes; every key lies within */
+    struct sc_description *description; /* see description.h */
 } sc_scene;
 
 #define SC_SCENE(owner) ((sc_scene){.context = (owner), .arena = SC_ARENA(owner)})

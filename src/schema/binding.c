@@ -28,20 +28,21 @@ static void add_rel(const sc_reader *reader, const sc_prim *prim, sc_binding_rel
 }
 
 /* Takes "material:binding:collection:NAME" and "material:binding:collection:preview:NAME". */
-static void add_collection_rel(const sc_reader *reader, const sc_prim *prim, sc_token name,
+static void add_collection_rel(const sc_reader *reader, const sc_prim *prim, sc_token name, sc_str purpose,
                                sc_binding_rels *rels)
 {
-    sc_str text = sc_token_str(reader->stage->context, name), purpose = SC_STR("preview:");
+    sc_str text = sc_token_str(reader->stage->context, name);
     if (!sc_str_starts(text, COLLECTION_PREFIX))
         return;
     text = sc_str_slice(text, COLLECTION_PREFIX.size, text.size);
-    bool preview = sc_str_starts(text, purpose);
-    text = sc_str_slice(text, preview ? purpose.size : 0, text.size);
+    bool preview = sc_str_starts(text, purpose) && text.data[purpose.size] == ':';
+    text = sc_str_slice(text, preview ? purpose.size + 1 : 0, text.size);
     if (!memchr(text.data, ':', text.size))
         add_rel(reader, prim, (sc_binding_rel){name, preview, .by_collection = true}, rels);
 }
 
-sc_binding_rels sc_binding_rels_read(const sc_reader *reader, const sc_prim *prim, sc_arena *arena)
+sc_binding_rels sc_binding_rels_for(const sc_reader *reader, const sc_prim *prim, sc_token binding_name,
+                                    sc_arena *arena)
 {
     const scrim_context *context = reader->stage->context;
     if (!sc_has_property_in(context, prim, SC_STR("material:binding")))
@@ -51,11 +52,18 @@ sc_binding_rels sc_binding_rels_read(const sc_reader *reader, const sc_prim *pri
     sc_binding_rels rels = {SC_ARRAY(arena, sc_binding_rel, (size_t)names.count + 2), 0};
     if (!rels.items)
         return rels;
-    add_rel(reader, prim, (sc_binding_rel){.name = SC_T_material_binding_preview, .preview = true}, &rels);
+    add_rel(reader, prim, (sc_binding_rel){.name = binding_name, .preview = true}, &rels);
     add_rel(reader, prim, (sc_binding_rel){.name = SC_T_material_binding}, &rels);
+    sc_str purpose = sc_token_str(context, binding_name);
+    purpose = sc_str_slice(purpose, SC_MIN(SC_STR("material:binding:").size, purpose.size), purpose.size);
     for (uint32_t i = 0; i < names.count; i++)
-        add_collection_rel(reader, prim, (sc_token)names.items[i].key, &rels);
+        add_collection_rel(reader, prim, (sc_token)names.items[i].key, purpose, &rels);
     return rels;
+}
+
+sc_binding_rels sc_binding_rels_read(const sc_reader *reader, const sc_prim *prim, sc_arena *arena)
+{
+    return sc_binding_rels_for(reader, prim, SC_T_material_binding_preview, arena);
 }
 
 /* Its material is 0 unless the relationship has the targets that its kind needs. */

@@ -23,6 +23,10 @@ typedef struct sc_binding_scope sc_binding_scope;
 
 sc_binding_rels sc_binding_rels_read(const sc_reader *reader, const sc_prim *prim, sc_arena *arena);
 
+/* The same for the purpose of a name such as `material:binding:physics`, which then stands for `preview`. */
+sc_binding_rels sc_binding_rels_for(const sc_reader *reader, const sc_prim *prim, sc_token binding_name,
+                                    sc_arena *arena);
+
 /* The scope of `at`, given its parent's. */
 const sc_binding_scope *sc_binding_scope_enter(const sc_reader *reader, sc_collections *collections,
                                                const sc_binding_scope *outer, sc_prim_at at,

@@ -11,11 +11,11 @@
 
 static const char *const layer_names[] = {"out.usda", "out.usdc", "out.usdz"};
 
-static void extract_writes_three_files_whatever_the_threads(void **state)
+static void extract_writes_four_files_whatever_the_threads(void **state)
 {
     assert_prints(RUN("extract", THEATRE, "-o", "a/b", "--threads", "1"), 0, "bytes to a/b in ");
     assert_string_equal(RUN("extract", THEATRE, "-o", "c", "--threads", "4", "-q")->out, "");
-    assert_int_equal(test_count_entries("a/b"), 3);
+    assert_int_equal(test_count_entries("a/b"), 4);
     assert_contains(test_contents("c/report.json", NULL), "\"statistics\"");
     assert_int_equal(RUN_WITH((test_setting){0}, "/bin/sh", "-c",
                               "cmp a/b/data.bin c/data.bin && cmp a/b/commands.bin c/commands.bin")
@@ -220,7 +220,7 @@ static void a_repaired_texture_path_gives_the_same_data(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        FOLDER_TEST(extract_writes_three_files_whatever_the_threads),
+        FOLDER_TEST(extract_writes_four_files_whatever_the_threads),
         FOLDER_TEST(cat_converts_between_formats),
         FOLDER_TEST(a_file_can_replace_its_own_source_and_keeps_its_mode),
         FOLDER_TEST(a_full_disk_keeps_the_old_files),

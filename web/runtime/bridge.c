@@ -1,4 +1,4 @@
-/* What wasm.ts calls: one extraction, from files in memory to four streams of bytes. An instance serves one
+/* What wasm.ts calls: one extraction, from files in memory to five streams of bytes. An instance serves one
  * request and is then dropped whole, so nothing is released here. */
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +9,7 @@
 #define IMPORT(name) __attribute__((import_module("scrim"), import_name(name)))
 
 /* In the order that wasm.ts lists them. */
-typedef enum stream { STREAM_COMMANDS, STREAM_DATA, STREAM_REPORT, STREAM_ERROR } stream;
+typedef enum stream { STREAM_COMMANDS, STREAM_DATA, STREAM_REPORT, STREAM_DESCRIPTION, STREAM_ERROR } stream;
 
 _Static_assert(sizeof(scrim_file) == 12, "wasm.ts writes a file as three words: name, data and size");
 
@@ -47,7 +47,8 @@ bool bridge_extract(const scrim_file *files, size_t file_count, bool name_fallba
     scrim_asset_options assets =
         SCRIM_ASSET_OPTIONS(.files = files, .file_count = file_count, .no_name_fallback = !name_fallback);
     /* The data leaves as it is made, so it never counts against the 4 GiB that wasm can address. */
-    scrim_extract_options options = SCRIM_EXTRACT_OPTIONS(.data_writer = {write_stream, &data});
+    scrim_extract_options options =
+        SCRIM_EXTRACT_OPTIONS(.data_writer = {write_stream, &data}, .node_paths = true);
     scrim_stage *stage;
     scrim_extraction *extraction;
     scrim_error error;
@@ -58,5 +59,7 @@ bool bridge_extract(const scrim_file *files, size_t file_count, bool name_fallba
 
     scrim_bytes commands = scrim_extraction_commands(extraction);
     host_write(STREAM_COMMANDS, commands.data, commands.size);
+    scrim_bytes description = scrim_extraction_description(extraction);
+    host_write(STREAM_DESCRIPTION, description.data, description.size);
     return true;
 }

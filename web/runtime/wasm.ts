@@ -1,6 +1,6 @@
 // Drives bridge.c. Each extraction has an instance of its own, so a trap spoils no other request and the
 // heap, which wasm can never shrink, is given back.
-import { type Extraction, parseReport } from "../messages.js";
+import { type Extraction, parseDescription, parseReport } from "../messages.js";
 
 interface Bridge {
   memory: WebAssembly.Memory;
@@ -44,7 +44,7 @@ class Stream {
 export class Session {
   private bridge!: Bridge;
   // In the order of bridge.c's `stream`.
-  private readonly streams = [new Stream(), new Stream(), new Stream(), new Stream()] as const;
+  private readonly streams = [new Stream(), new Stream(), new Stream(), new Stream(), new Stream()] as const;
   private table = 0;
   private fileCount = 0;
   private copyMs = 0;
@@ -70,12 +70,17 @@ export class Session {
   }
 
   extract(nameFallback: boolean): Extraction {
-    const [commands, data, report, error] = this.streams;
+    const [commands, data, report, description, error] = this.streams;
     if (!this.bridge.scrim_extract(this.table, this.fileCount, nameFallback)) {
       throw new Error(new TextDecoder().decode(error.join()));
     }
     const start = performance.now();
-    const extraction = { commands: commands.join(), data: data.join(), report: parseReport(report.join()) };
+    const extraction = {
+      commands: commands.join(),
+      data: data.join(),
+      report: parseReport(report.join()),
+      description: parseDescription(description.join()),
+    };
     extraction.report.timings.heapCopyMs = this.copyMs + performance.now() - start;
     return extraction;
   }
@@ -103,7 +108,7 @@ export class Session {
       new DataView(this.bridge.memory.buffer).setBigUint64(result >>> 0, nanoseconds, true);
       return 0;
     };
-    const write = (stream: 0 | 1 | 2 | 3, pointer: number, size: number) => {
+    const write = (stream: 0 | 1 | 2 | 3 | 4, pointer: number, size: number) => {
       this.streams[stream].write(this.heap(pointer, size));
     };
     return { wasi_snapshot_preview1: wasi, scrim: { write } };
