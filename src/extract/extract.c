@@ -1,5 +1,5 @@
 #include "base/os.h"
-#include "extract/extractor.h"
+#include "extract/motion.h"
 
 static double start_time(const sc_stage *stage)
 {
@@ -34,6 +34,7 @@ static scrim_status run_steps(sc_extractor *x)
     (void)SC_PUSH(x->context, &x->scene->transforms, sc_matrix_identity());
     sc_add_default_look(x);
     sc_add_default_material(x);
+    sc_start_motion(x);
     SC_TRY(sc_extractor_check(x));
     SC_TRY(sc_begin_description(x));
     SC_TRY(sc_walk_stage(x));
@@ -47,6 +48,7 @@ static scrim_status run_steps(sc_extractor *x)
     SC_TRY(sc_build_geometry(x));
     SC_TRY(sc_make_models(x));
     SC_TRY(sc_make_batches(x));
+    sc_finish_motion(x);
     x->notes->preparation_ms = sc_os_milliseconds() - start - x->notes->read_ms;
     return SCRIM_OK;
 }
@@ -61,6 +63,7 @@ static void release(sc_extractor *x)
     SC_VEC_FREE(x->context, &x->instancers);
     SC_VEC_FREE(x->context, &x->prototypes);
     SC_VEC_FREE(x->context, &x->parts);
+    sc_release_motion(x);
     sc_collections_release(x->context, &x->collections);
     sc_map_release(x->context, &x->facts);
     sc_table_release(x->context, &x->table);

@@ -10,6 +10,8 @@
  *   subjects.c  subjects to models
  *   batches.c   point instancers to batches, whose matrices go to the sink
  *
+ * motion.h tells how they deal with what moves.
+ *
  * Each step files what it makes in the table, so the next one works once for each distinct thing. A function
  * that gives an index gives SC_NONE, or a harmless default, when memory runs out; the step then ends at its
  * next check.
@@ -45,6 +47,7 @@ typedef struct sc_facts {
     sc_imageable imageable;
     bool resets, has_primvars, is_material_subset;
     sc_binding_rels bindings;
+    const struct sc_prim_motion *motion; /* NULL if nothing about it moves */
 } sc_facts;
 
 /* Takes (s, t) to s * m[0] + t * m[1] + m[2]. */
@@ -93,9 +96,11 @@ typedef struct sc_subject {
     const sc_primvar_scope *primvars;
     sc_region *regions;
     uint32_t region_count;
-    uint32_t recipe;       /* SC_NONE for an analytic shape, or if there is nothing to draw */
-    const sc_shape *shape; /* NULL unless it is a valid shape */
-    uint32_t model;        /* in the scene, or SC_NONE */
+    uint32_t recipe;        /* SC_NONE for an analytic shape, or if there is nothing to draw */
+    const sc_shape *shape;  /* NULL unless it is a valid shape */
+    uint32_t model;         /* in the scene, or SC_NONE */
+    uint32_t deformer, rig; /* in the animator, or SC_NONE */
+    double shape_time;      /* at which to read its dimensions */
 } sc_subject;
 
 /* Where one region's values for one vertex stream come from. */
@@ -117,6 +122,7 @@ typedef struct sc_recipe {
     bool left_handed;
     uint32_t levels;   /* of subdivision */
     uint32_t geometry; /* in the scene, or SC_NONE */
+    const struct sc_morph_plan *morphs;
 } sc_recipe;
 
 /* A gprim or a point instancer within a prototype. */
@@ -157,6 +163,10 @@ typedef enum sc_key_kind {
     SC_KEY_GEOMETRY,
     SC_KEY_MODEL,
     SC_KEY_SHAPE,
+    SC_KEY_RIG,
+    SC_KEY_DEFORMER,
+    SC_KEY_MORPHS,
+    SC_KEY_CROWD,
     SC_KEY_INSTANCES,
     SC_KEY_PROTOTYPE,
     SC_KEY_LEVEL,
@@ -179,6 +189,7 @@ typedef struct sc_extractor {
     sc_table table;
     sc_map facts; /* by likeness */
     sc_collections collections;
+    struct sc_animator *animator;
 
     SC_VEC(sc_look) looks;
     SC_VEC(sc_image_request) image_requests;
@@ -203,6 +214,19 @@ static inline uint32_t *sc_filed(sc_extractor *x, sc_key_kind kind, const void *
 static inline scrim_status sc_extractor_check(const sc_extractor *x)
 {
     return sc_stopped(x->context, x->mark) ? sc_check(x->context, x->mark, SCRIM_OK, x->error) : SCRIM_OK;
+}
+
+/* Prototypes often lie under an `over` or a `class`, so only the prim's own specifier counts. */
+static inline bool sc_is_present(const sc_prim *prim)
+{
+    return prim->flags & SC_PRIM_ACTIVE && prim->specifier == SC_SPECIFIER_DEF;
+}
+
+/* The prim, if any, that a target of `prototypes` names. */
+static inline sc_prim_at sc_find_prototype(const sc_extractor *x, sc_path path)
+{
+    return sc_path_is(x->context, path, SC_PATH_PRIM) ? sc_stage_find(x->reader.stage, path)
+                                                      : (sc_prim_at){0};
 }
 
 /* NULL on failure. */

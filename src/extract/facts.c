@@ -1,5 +1,5 @@
 /* Reads each prim that is unlike all before it. */
-#include "extract/extractor.h"
+#include "extract/motion.h"
 #include "schema/record.h"
 #include "schema/shape.h"
 #include "schema/surface.h"
@@ -54,6 +54,7 @@ static sc_facts *read_facts(sc_extractor *x, sc_prim_at at)
         facts->display_name = sc_value_token(x->context, sc_prim_metadata(at.prim, SC_T_displayName));
         read_transform(x, at, facts);
     }
+    sc_read_motion(x, at, facts);
     return facts;
 }
 

@@ -1,7 +1,7 @@
 /* Builds the recipes on all cores, and hands the distinct results to the sink in order. */
 #include "base/hash.h"
 #include "base/parallel.h"
-#include "extract/extractor.h"
+#include "extract/motion.h"
 
 /* Small meshes are built several to a job, so that threads seldom meet. */
 enum { POINTS_PER_JOB = 4096, LEAST_POINTS = 32 };
@@ -42,6 +42,14 @@ static geometry_key key_of(const sc_triangles *t)
         if (streams[i].values)
             sc_digest_add(&key.content, streams[i].values,
                           t->vertex_count * streams[i].width * sizeof(float));
+    }
+    for (size_t set = 0; 4 * set < t->influences; set++) {
+        sc_digest_add(&key.content, t->joints[set], t->vertex_count * sizeof(uint16_t[4]));
+        sc_digest_add(&key.content, t->weights[set], t->vertex_count * sizeof(float[4]));
+    }
+    for (size_t i = 0; i < t->morph_count; i++) {
+        sc_digest_add(&key.content, t->morphs[i].positions, t->vertex_count * sizeof(float[3]));
+        sc_digest_add(&key.content, t->morphs[i].normals, t->vertex_count * sizeof(float[3]));
     }
     sc_digest_add(&key.content, t->indices, t->index_count * sizeof *t->indices);
     sc_digest_add(&key.content, t->ranges, t->range_count * sizeof *t->ranges);
@@ -84,7 +92,7 @@ static void build_recipe(const sc_extractor *x, const sc_recipe *recipe, worksho
                 error.message);
     if (status != SCRIM_OK)
         out->triangles.range_count = 0;
-    if (out->triangles.range_count && x->recipes.count > 1)
+    if (out->triangles.range_count && x->recipes.count > 1 && subject->deformer == SC_NONE)
         out->key = key_of(&out->triangles);
     sc_loans_evict(loans);
     sc_arena_reset(&shop->scratch);
@@ -106,6 +114,14 @@ static scrim_status add_geometry(sc_extractor *x, sc_recipe *recipe, built *item
     sc_triangles *t = &item->triangles;
     if (!t->range_count)
         return SCRIM_OK;
+    sc_box posed = t->bounds;
+    /* Here and not on all cores, because morph targets draw on one budget in order. */
+    if (x->subjects.data[recipe->subject].deformer != SC_NONE) {
+        sc_arena_reset(&x->scratch);
+        posed = sc_deform(x, recipe, t);
+        SC_TRY(sc_extractor_check(x));
+        item->key = key_of(t);
+    }
     uint32_t *known = sc_filed(x, SC_KEY_GEOMETRY, &item->key, sizeof item->key);
     if (!known)
         return SCRIM_ERROR_MEMORY;
@@ -115,7 +131,7 @@ static scrim_status add_geometry(sc_extractor *x, sc_recipe *recipe, built *item
             sc_arena_copy(&x->scene->arena, t->ranges, t->range_count, sizeof *ranges);
         *known = SC_APPEND(x, &x->scene->geometries,
                            (sc_geometry){t->vertex_count, t->index_count, ranges, t->range_count,
-                                         t->left_handed, t->bounds, t->influences, t->morph_count});
+                                         t->left_handed, t->bounds, t->influences, t->morph_count, posed});
     }
     recipe->geometry = *known;
     return fresh ? x->sink.geometry(x->sink.user, t, x->error) : SCRIM_OK;

@@ -1,7 +1,7 @@
 /* Decides how each subject is drawn: as an analytic shape, or from a recipe that all subjects with the same
  * sources share. Once the recipes are built, subjects that draw alike become one model. */
 #include "base/hash.h"
-#include "extract/extractor.h"
+#include "extract/motion.h"
 #include "schema/shape.h"
 #include "schema/surface.h"
 
@@ -51,6 +51,8 @@ static recipe_key key_of(const sc_reader *reader, const sc_subject *subject, con
                                         SC_T_holeIndices};
     recipe_key key = {.region_count = subject->region_count,
                       .options = recipe->options << 1 | recipe->left_handed};
+    if (subject->deformer != SC_NONE)
+        sc_digest_add(&key.sources, &subject->deformer, sizeof subject->deformer);
     if (subject->shape)
         sc_digest_add(&key.sources, subject->shape, sizeof *subject->shape);
     for (size_t i = 0; !subject->shape && i < SC_COUNT(topology); i++)
@@ -108,9 +110,13 @@ static void plan_subject(sc_extractor *x, uint32_t index)
         return;
     sc_recipe recipe = {.subject = index, .feeds = feeds, .geometry = SC_NONE};
     sc_primvar normals = {0};
+    if (subject->deformer != SC_NONE)
+        recipe.options |= SC_MESH_KEEP_POINTS;
     if (sc_is_shape(prim)) {
         sc_shape shape;
-        if (!sc_shape_read(&x->reader, subject->at, &shape) ||
+        sc_reader then = x->reader;
+        then.time = subject->shape_time;
+        if (!sc_shape_read(&then, subject->at, &shape) ||
             !(subject->shape = sc_arena_copy(&x->arena, &shape, 1, sizeof shape)))
             return;
     } else {
@@ -127,7 +133,7 @@ static void plan_subject(sc_extractor *x, uint32_t index)
         if (x->scene->materials.data[material].inputs[SC_SLOT_NORMAL].texture != SC_NONE)
             recipe.options |= SC_MESH_TANGENTS;
     }
-    if (!sc_is_basic_shape(prim) || needs_vertices(feeds))
+    if (!sc_is_basic_shape(prim) || needs_vertices(feeds) || subject->deformer != SC_NONE)
         subject->recipe = add_recipe(x, subject, recipe);
 }
 
@@ -158,7 +164,7 @@ static bool is_ribbon(const sc_extractor *x, const sc_subject *subject)
 
 static uint32_t model_of(sc_extractor *x, const sc_subject *subject)
 {
-    enum { GEOMETRY, SHAPE, DOUBLE_SIDED, MATERIALS };
+    enum { GEOMETRY, SHAPE, DOUBLE_SIDED, SKELETON, MORPHS, MATERIALS };
     bool analytic = subject->recipe == SC_NONE && subject->shape;
     sc_model model = {.geometry =
                           subject->recipe == SC_NONE ? SC_NONE : x->recipes.data[subject->recipe].geometry,
@@ -176,6 +182,9 @@ static uint32_t model_of(sc_extractor *x, const sc_subject *subject)
     key[GEOMETRY] = model.geometry;
     key[SHAPE] = analytic ? shape_number(x, subject->shape) : 0;
     key[DOUBLE_SIDED] = model.double_sided;
+    key[SKELETON] = model.skeleton =
+        geometry && geometry->influences ? sc_skeleton_of(x, subject->rig) : SC_NONE;
+    key[MORPHS] = model.first_morph = geometry && geometry->morph_count ? sc_morphs_of(x, subject) : 0;
     for (size_t i = 0; i < count; i++)
         key[MATERIALS + i] = subject->regions[analytic ? 0 : geometry->ranges[i].subset].material;
 
@@ -199,8 +208,11 @@ scrim_status sc_make_models(sc_extractor *x)
     for (size_t i = 0; i < x->scene->placements.count; i++) {
         sc_placement placement = x->scene->placements.data[i];
         placement.model = x->subjects.data[placement.model].model;
-        if (placement.model != SC_NONE)
-            x->scene->placements.data[kept++] = placement;
+        if (placement.model == SC_NONE)
+            continue;
+        if (x->scene->models.data[placement.model].skeleton == SC_NONE)
+            placement.space = placement.node;
+        x->scene->placements.data[kept++] = placement;
     }
     x->scene->placements.count = kept;
     return SCRIM_OK;

@@ -3,7 +3,7 @@
  * looks hold those values as constants. The copies share their geometry. A gprim's own primvar wins over an
  * instancer's, and an inner instancer's over an outer one's. */
 #include "base/hash.h"
-#include "extract/extractor.h"
+#include "extract/motion.h"
 
 enum {
     MOST_NAMES = 4,     /* primvars of one instancer that looks may read */
@@ -298,6 +298,37 @@ static uint32_t tint_instancer(tinter *t, uint32_t index, const tint *tints)
     return SC_PUSH(t->x->context, &t->x->instancers, copy) ? (uint32_t)t->x->instancers.count - 1 : index;
 }
 
+static void tint_member(sc_extractor *x, const palette *p, const sc_member_run *run)
+{
+    tint own[MOST_NAMES];
+    const tint *tints = NULL;
+    for (size_t i = 0; i < p->count; i++) {
+        const float *value = value_of(&p->columns[i], run->instance);
+        if (value) {
+            own[i] = (tint){tints, p->columns[i].name, {value[0], value[1], value[2]}};
+            tints = &own[i];
+        }
+    }
+    for (size_t i = run->first; tints && i < run->end; i++)
+        x->scene->placements.data[i].model = tint_subject(x, x->scene->placements.data[i].model, tints);
+}
+
+/* Instances that move are nodes, and few enough for each to have its own values. */
+static void tint_members(sc_extractor *x)
+{
+    const sc_member_run *runs = x->animator->member_runs.data;
+    for (size_t first = 0, end = 0, count = x->animator->member_runs.count; first < count; first = end) {
+        palette p = {.count = 0};
+        for (; end < count && runs[end].instancer == runs[first].instancer; end++)
+            for (size_t i = runs[end].first; i < runs[end].end; i++)
+                add_columns(x, runs[first].instancer, &x->subjects.data[x->scene->placements.data[i].model],
+                            &p);
+        for (size_t i = first; i < end; i++)
+            tint_member(x, &p, &runs[i]);
+        sc_arena_reset(&x->scratch);
+    }
+}
+
 /* Subjects that only had copies made of them would still warn of the primvars that they lack. The parts from
  * `first_copy` on are all that is drawn of any prototype. */
 static void retire_originals(sc_extractor *x, size_t first_copy)
@@ -310,9 +341,9 @@ static void retire_originals(sc_extractor *x, size_t first_copy)
     for (size_t i = first_copy; i < x->parts.count; i++)
         if (x->parts.data[i].subject != SC_NONE)
             used[x->parts.data[i].subject] = true;
-    for (size_t i = 0; i < first_copy; i++)
-        if (x->parts.data[i].subject != SC_NONE && !used[x->parts.data[i].subject])
-            x->subjects.data[x->parts.data[i].subject].region_count = 0;
+    for (size_t i = 0; i < x->subjects.count; i++)
+        if (!used[i])
+            x->subjects.data[i].region_count = 0;
 }
 
 scrim_status sc_tint_instances(sc_extractor *x)
@@ -320,8 +351,9 @@ scrim_status sc_tint_instances(sc_extractor *x)
     size_t count = x->instancers.count, first_copy = x->parts.count, plain = 0;
     while (plain < count && !prim_with_primvars(x, &x->instancers.data[plain]))
         plain++;
-    if (plain == count)
+    if (plain == count && !x->animator->member_runs.count)
         return SCRIM_OK;
+    tint_members(x);
     tinter t = {.x = x};
     for (size_t i = 0; i < count; i++) {
         if (x->instancers.data[i].node == SC_NONE)

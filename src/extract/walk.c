@@ -1,7 +1,7 @@
 /* Walks the stage, through instances, and then each prototype that a point instancer uses. The stage's prims
  * become nodes and placements; a prototype's become parts. */
 #include "base/error.h"
-#include "extract/extractor.h"
+#include "extract/motion.h"
 
 enum { PRIMS_PER_REPORT = 16384 };
 
@@ -18,10 +18,12 @@ typedef struct heritage {
     uint32_t node;      /* SC_NONE in a prototype */
     uint32_t transform; /* in a prototype: to the space of an instance */
     uint8_t purpose;
-    bool hidden;
+    bool hidden, gone; /* at the pose; at all times */
+    bool rooted;       /* within a SkelRoot */
 } heritage;
 
-#define ROOT_HERITAGE ((heritage){NULL, NULL, SC_NONE, SC_IDENTITY, SCRIM_PURPOSE_DEFAULT, false})
+#define ROOT_HERITAGE \
+    ((heritage){.node = SC_NONE, .transform = SC_IDENTITY, .purpose = SCRIM_PURPOSE_DEFAULT})
 
 /* A prim whose children are being visited. */
 typedef struct frame {
@@ -33,6 +35,7 @@ typedef struct frame {
 typedef struct walker {
     sc_extractor *x;
     bool in_prototype;
+    uint32_t scope; /* see SC_PROTOTYPE_SCOPE */
     uint64_t visits;
     SC_VEC(frame) stack;
     sc_map scopes;             /* by the ids of the outer scope and of the facts */
@@ -43,12 +46,6 @@ typedef struct walker {
     sc_path last_material;     /* neighbours usually share one */
     uint32_t last_look;
 } walker;
-
-/* Prototypes often lie under an `over` or a `class`, so only the prim's own specifier counts. */
-static bool is_present(const sc_prim *prim)
-{
-    return prim->flags & SC_PRIM_ACTIVE && prim->specifier == SC_SPECIFIER_DEF;
-}
 
 static sc_prim_at child_at(scrim_context *context, sc_prim_at parent, const sc_prim *child)
 {
@@ -77,6 +74,7 @@ static void inherit(walker *w, sc_prim_at at, const sc_facts *facts, heritage *h
                                              sc_prim_first_child(at.prim) ? &x->arena : &x->scratch);
     if (facts->imageable.purpose)
         h->purpose = facts->imageable.purpose;
+    h->rooted |= at.prim->type == SC_T_SkelRoot;
 }
 
 /* What the ancestors of a prim hand down to it, when a walk starts there. */
@@ -119,7 +117,7 @@ static void add_region(walker *w, sc_prim_at at, const sc_facts *facts, const sc
 static void add_subsets(walker *w, sc_prim_at mesh, const heritage *h)
 {
     for (const sc_prim *child = sc_prim_first_child(mesh.prim); child; child = child->next_sibling) {
-        if (child->type != SC_T_GeomSubset || !is_present(child))
+        if (child->type != SC_T_GeomSubset || !sc_is_present(child))
             continue;
         sc_prim_at at = child_at(w->x->context, mesh, child);
         const sc_facts *facts = sc_facts_of(w->x, at);
@@ -131,40 +129,56 @@ static void add_subsets(walker *w, sc_prim_at mesh, const heritage *h)
     }
 }
 
-static uint32_t subject_of(walker *w, sc_prim_at at, const sc_facts *facts, const heritage *h)
+/* Sets `skeleton` if the gprim is skinned. */
+static uint32_t subject_of(walker *w, sc_prim_at at, const sc_facts *facts, const heritage *h,
+                           sc_prim_at *skeleton)
 {
     sc_extractor *x = w->x;
+    sc_subject subject = {.at = at,
+                          .primvars = h->primvars ? &h->primvars->scope : NULL,
+                          .recipe = SC_NONE,
+                          .model = SC_NONE,
+                          .deformer = SC_NONE,
+                          .rig = SC_NONE,
+                          .shape_time = facts->motion ? facts->motion->shape_time : x->reader.time};
+    if (h->rooted || facts->motion)
+        *skeleton = sc_find_deformer(x, facts, h->rooted, w->in_prototype, &subject);
     w->regions.count = w->key.count = 0;
     (void)SC_PUSH(x->context, &w->key, h->primvars ? h->primvars->id : 0);
     add_region(w, at, facts, h->bindings);
     if (facts->role == SC_ROLE_MESH)
         add_subsets(w, at, h);
+    if (subject.deformer != SC_NONE) {
+        (void)SC_PUSH(x->context, &w->key, subject.deformer);
+        (void)SC_PUSH(x->context, &w->key, subject.rig);
+        (void)SC_PUSH(x->context, &w->key, SC_NONE); /* so that they cannot be taken for a region */
+    }
     uint32_t *known =
         w->key.count ? sc_filed(x, SC_KEY_SUBJECT, w->key.data, w->key.count * sizeof(uint32_t)) : NULL;
     if (known && *known == SC_NONE) {
-        sc_subject subject = {
-            .at = at,
-            .primvars = h->primvars ? &h->primvars->scope : NULL,
-            .regions = sc_arena_copy(&x->arena, w->regions.data, w->regions.count, sizeof(sc_region)),
-            .region_count = (uint32_t)w->regions.count,
-            .recipe = SC_NONE,
-            .model = SC_NONE};
+        subject.regions = sc_arena_copy(&x->arena, w->regions.data, w->regions.count, sizeof(sc_region));
+        subject.region_count = (uint32_t)w->regions.count;
         *known = SC_APPEND(x, &x->subjects, subject);
     }
     return known ? *known : SC_NONE;
 }
 
-/* Queues the prototype for a walk of its own. */
-static uint32_t prototype_at(sc_extractor *x, sc_path instancer, sc_path path)
+/* None if it is not to be drawn. */
+static sc_prim_at usable_prototype(sc_extractor *x, sc_path instancer, sc_path path)
 {
-    sc_prim_at at =
-        sc_path_is(x->context, path, SC_PATH_PRIM) ? sc_stage_find(x->reader.stage, path) : (sc_prim_at){0};
+    sc_prim_at at = sc_find_prototype(x, path);
     if (!at.prim)
         sc_warn(x->reader.diagnostics, "bad-instancer", sc_place_at(instancer),
                 "the prototype <%s> does not exist, so its instances are not drawn",
                 sc_path_text(x->context, path));
-    uint32_t *known =
-        at.prim && at.prim->flags & SC_PRIM_ACTIVE ? sc_filed(x, SC_KEY_PROTOTYPE, &path, sizeof path) : NULL;
+    return at.prim && at.prim->flags & SC_PRIM_ACTIVE ? at : (sc_prim_at){0};
+}
+
+/* Queues the prototype for a walk of its own. */
+static uint32_t prototype_at(sc_extractor *x, sc_path instancer, sc_path path)
+{
+    sc_prim_at at = usable_prototype(x, instancer, path);
+    uint32_t *known = at.prim ? sc_filed(x, SC_KEY_PROTOTYPE, &path, sizeof path) : NULL;
     if (known && *known == SC_NONE)
         *known = SC_APPEND(x, &x->prototypes, (sc_prototype){.at = at});
     return known ? *known : SC_NONE;
@@ -218,30 +232,30 @@ static sc_token label(sc_prim_at at, const sc_facts *facts)
     return facts->display_name ? facts->display_name : at.prim->name;
 }
 
-static void draw(walker *w, sc_prim_at at, const sc_facts *facts, const heritage *h)
+static void add_node(walker *w, sc_node node, const sc_facts *facts, heritage *h)
 {
     sc_extractor *x = w->x;
-    sc_part part = {SC_NONE, SC_NONE, h->transform, label(at, facts), at.path};
-    if (facts->role == SC_ROLE_UNSUPPORTED)
-        warn_of_unsupported_type(x, at);
-    else if (facts->role == SC_ROLE_INSTANCER)
-        part.instancer = add_instancer(w, at, facts, h->node);
-    else
-        part.subject = subject_of(w, at, facts, h);
-
-    if (w->in_prototype && (part.subject != SC_NONE || part.instancer != SC_NONE))
-        (void)SC_PUSH(x->context, &x->parts, part);
-    else if (part.subject != SC_NONE)
-        (void)SC_PUSH(x->context, &x->scene->placements, (sc_placement){h->node, part.subject, h->node});
+    node.parent = h->node;
+    node.transform = facts->transform;
+    node.hidden = h->hidden;
+    h->node = SC_APPEND(x, &x->scene->nodes, node);
+    if (facts->motion) {
+        sc_add_tracks(x, SC_TARGET_NODE, h->node, &facts->motion->transform);
+        sc_add_tracks(x, SC_TARGET_NODE, h->node, &facts->motion->visibility);
+    }
 }
 
 static void place(walker *w, sc_prim_at at, const sc_facts *facts, heritage *h)
 {
     sc_scene *scene = w->x->scene;
     if (!w->in_prototype) {
-        sc_node node = {h->node, facts->transform, label(at, facts), at.path, facts->resets, h->hidden,
-                        false};
-        h->node = SC_APPEND(w->x, &scene->nodes, node);
+        /* Within a moving instance, only the prototype itself may reset, and that changes nothing. */
+        add_node(w,
+                 (sc_node){.name = label(at, facts),
+                           .path = at.path,
+                           .resets = facts->resets && w->scope == SC_NONE,
+                           .extra = !facts->prim},
+                 facts, h);
     } else if (facts->resets || h->transform == SC_IDENTITY) {
         h->transform = facts->transform;
     } else if (facts->transform != SC_IDENTITY) {
@@ -250,6 +264,67 @@ static void place(walker *w, sc_prim_at at, const sc_facts *facts, heritage *h)
         if (SC_PUSH(scene->context, &scene->transforms, both))
             h->transform = (uint32_t)scene->transforms.count - 1;
     }
+}
+
+static void draw(walker *w, sc_prim_at at, const sc_facts *facts, heritage h)
+{
+    sc_extractor *x = w->x;
+    sc_part part = {SC_NONE, SC_NONE, .name = label(at, facts), .path = at.path};
+    sc_prim_at skeleton = {0};
+    if (facts->role == SC_ROLE_UNSUPPORTED)
+        warn_of_unsupported_type(x, at);
+    else if (facts->role == SC_ROLE_INSTANCER)
+        part.instancer = add_instancer(w, at, facts, h.node);
+    else
+        part.subject = subject_of(w, at, facts, &h, &skeleton);
+    if (facts->motion && facts->motion->size && !skeleton.prim)
+        place(w, at, facts->motion->size, &h);
+    part.transform = h.transform;
+
+    size_t index = w->in_prototype ? x->parts.count : x->scene->placements.count;
+    if (w->in_prototype && (part.subject != SC_NONE || part.instancer != SC_NONE))
+        (void)SC_PUSH(x->context, &x->parts, part);
+    else if (part.subject != SC_NONE)
+        (void)SC_PUSH(x->context, &x->scene->placements, (sc_placement){h.node, part.subject, h.node});
+    if (skeleton.prim)
+        (void)SC_PUSH(x->context, &x->animator->requests,
+                      (sc_space_request){w->scope, (uint32_t)index, skeleton});
+}
+
+static void hide(const walker *w, const sc_facts *facts, heritage *h)
+{
+    bool returns = !w->in_prototype && facts->motion && facts->motion->visibility.count;
+    h->hidden |= facts->imageable.invisible;
+    h->gone |= facts->imageable.invisible && !returns;
+}
+
+static scrim_status walk_from(walker *w, sc_prim_at start, heritage above);
+
+/* Makes a node of each member, with its prototype below it. */
+static scrim_status walk_crowd(walker *w, sc_prim_at at, sc_crowd crowd, const heritage *h)
+{
+    sc_extractor *x = w->x;
+    uint32_t outer = w->scope;
+    for (const sc_member *member = crowd.members; member < crowd.members + crowd.count; member++) {
+        sc_prim_at prototype = usable_prototype(x, at.path, crowd.prototypes[member->prototype]);
+        if (!prototype.prim)
+            continue;
+        heritage own = heritage_above(w, prototype.path);
+        own.node = h->node;
+        own.hidden = h->hidden;
+        hide(w, &member->facts, &own);
+        add_node(w,
+                 (sc_node){.name = sc_member_name(x, member, prototype.prim), .path = at.path, .extra = true},
+                 &member->facts, &own);
+        w->scope = own.node;
+        size_t first = x->scene->placements.count;
+        SC_TRY(walk_from(w, prototype, own));
+        if (crowd.tinted)
+            (void)SC_PUSH(x->context, &x->animator->member_runs,
+                          (sc_member_run){at.prim, member->instance, first, x->scene->placements.count});
+    }
+    w->scope = outer;
+    return SCRIM_OK;
 }
 
 /* How many prims a walk visits below `prim`, up to `most`. Native prototypes are counted once, so that
@@ -264,7 +339,7 @@ static uint64_t count_below(walker *w, const sc_prim *prim, uint64_t most, uint6
         return 0;
     for (const sc_prim *child = sc_prim_first_child(prim); child && count <= most;
          child = child->next_sibling)
-        if (is_present(child))
+        if (sc_is_present(child))
             count += 1 + count_below(w, child, most, depth_left - 1);
     sc_map_value *slot = key ? sc_map_insert(w->x->context, &w->sizes, key) : NULL;
     if (slot)
@@ -296,15 +371,23 @@ static scrim_status visit(walker *w, sc_prim_at at, heritage h)
     const sc_facts *facts = sc_facts_of(x, at);
     if (!facts)
         return SCRIM_ERROR_MEMORY;
-    h.hidden |= facts->imageable.invisible;
+    hide(w, facts, &h);
     if (!facts->is_material_subset)
         inherit(w, at, facts, &h);
     if (facts->role != SC_ROLE_NONE)
         place(w, at, facts, &h);
-    if (facts->features && !w->in_prototype && !x->only.items)
+    if (facts->features && w->scope == SC_NONE && !x->only.items)
         sc_note_features(x, at, facts, h.node);
-    if (facts->role > SC_ROLE_TRANSFORM && !h.hidden && h.purpose & x->purposes)
-        draw(w, at, facts, &h);
+    if (at.prim->type == SC_T_Skeleton)
+        sc_note_space(x, w->scope, at.path, w->in_prototype ? h.transform : h.node);
+    if (facts->role > SC_ROLE_TRANSFORM && !h.gone && h.purpose & x->purposes) {
+        sc_crowd crowd =
+            facts->role == SC_ROLE_INSTANCER && !w->in_prototype ? sc_crowd_of(x, at, facts) : (sc_crowd){0};
+        if (crowd.count)
+            SC_TRY(walk_crowd(w, at, crowd, &h));
+        else
+            draw(w, at, facts, h);
+    }
 
     /* What lies under a point instancer is drawn only as its prototypes. */
     const sc_prim *child = facts->role == SC_ROLE_INSTANCER ? NULL : sc_prim_first_child(at.prim);
@@ -316,10 +399,11 @@ static scrim_status visit(walker *w, sc_prim_at at, heritage h)
     return SCRIM_OK;
 }
 
-static scrim_status walk_from(walker *w, sc_prim_at start)
+static scrim_status walk_from(walker *w, sc_prim_at start, heritage above)
 {
-    SC_TRY(visit(w, start, heritage_above(w, start.path)));
-    while (w->stack.count) {
+    size_t floor = w->stack.count;
+    SC_TRY(visit(w, start, above));
+    while (w->stack.count > floor) {
         frame *top = &w->stack.data[w->stack.count - 1];
         const sc_prim *prim = top->next;
         if (!prim) {
@@ -327,7 +411,7 @@ static scrim_status walk_from(walker *w, sc_prim_at start)
             continue;
         }
         top->next = prim->next_sibling;
-        if (is_present(prim))
+        if (sc_is_present(prim))
             SC_TRY(visit(w, child_at(w->x->context, top->at, prim), top->heritage));
     }
     return sc_extractor_check(w->x);
@@ -336,8 +420,8 @@ static scrim_status walk_from(walker *w, sc_prim_at start)
 static scrim_status walk_stage(walker *w)
 {
     for (const sc_prim *prim = w->x->reader.stage->root->first_child; prim; prim = prim->next_sibling)
-        if (is_present(prim))
-            SC_TRY(walk_from(w, (sc_prim_at){prim, prim->index.path}));
+        if (sc_is_present(prim))
+            SC_TRY(walk_from(w, (sc_prim_at){prim, prim->index.path}, ROOT_HERITAGE));
     return SCRIM_OK;
 }
 
@@ -357,16 +441,20 @@ static scrim_status walk_all(walker *w)
     w->in_prototype = true;
     for (size_t i = 0; i < x->prototypes.count; i++) {
         uint32_t first = (uint32_t)x->parts.count;
-        SC_TRY(walk_from(w, x->prototypes.data[i].at));
+        sc_prim_at at = x->prototypes.data[i].at;
+        w->scope = SC_PROTOTYPE_SCOPE | (uint32_t)i;
+        SC_TRY(walk_from(w, at, heritage_above(w, at.path)));
         x->prototypes.data[i].first_part = first;
         x->prototypes.data[i].part_count = (uint32_t)x->parts.count - first;
     }
-    return SCRIM_OK;
+    SC_TRY(sc_extractor_check(x));
+    sc_resolve_spaces(x);
+    return sc_extractor_check(x);
 }
 
 scrim_status sc_walk_stage(sc_extractor *x)
 {
-    walker w = {.x = x, .last_look = SC_DISPLAY_LOOK};
+    walker w = {.x = x, .scope = SC_NONE, .last_look = SC_DISPLAY_LOOK};
     scrim_status status = walk_all(&w);
     SC_VEC_FREE(x->context, &w.stack);
     sc_map_release(x->context, &w.scopes);

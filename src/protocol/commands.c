@@ -1,7 +1,7 @@
 /* The command buffer. Babylon.js reads it in one pass, so each record comes after all that it names. */
 #include "base/error.h"
 #include "base/token.h"
-#include "protocol/packer.h"
+#include "protocol/writing.h"
 
 enum { TESSELLATION = 32 };
 
@@ -10,25 +10,6 @@ enum { TESSELLATION = 32 };
  * a cutoff always tests the base colour's alpha. So a texture gets a record for each need. */
 typedef enum alpha_need { ALPHA_IGNORED, ALPHA_AS_OPACITY, ALPHA_OF_ONE, ALPHA_NEEDS } alpha_need;
 
-/* What has been written for one model. */
-typedef struct model_state {
-    uint32_t first_node;   /* where its Mesh or Analytic draws it; other placements are Instances of that */
-    uint32_t submeshes_at; /* SC_NONE until they are */
-} model_state;
-
-typedef struct writing {
-    sc_packer *packer;
-    const sc_scene *scene;
-    sc_text *commands;
-    uint32_t record_count;
-    scrim_statistics *statistics;
-    sc_arena arena;
-    sc_map names;        /* from a token to its offset plus one */
-    uint32_t *matrix_at; /* of each transform; SC_NONE until it is written */
-    model_state *models;
-    uint8_t *alpha_needs; /* of each texture, as bits */
-} writing;
-
 /* A Mesh or Analytic record. */
 typedef struct source {
     uint32_t id, node, model;
@@ -36,7 +17,7 @@ typedef struct source {
     bool thin;
 } source;
 
-static void add_record(writing *w, sc_opcode opcode, const void *payload, size_t size)
+void sc_add_record(sc_writing *w, sc_opcode opcode, const void *payload, size_t size)
 {
     uint32_t head[2] = {opcode, (uint32_t)size};
     char *room = sc_text_reserve(w->commands, sizeof head + size);
@@ -48,9 +29,7 @@ static void add_record(writing *w, sc_opcode opcode, const void *payload, size_t
     w->record_count++;
 }
 
-#define ADD_RECORD(w, opcode, record) add_record(w, opcode, &(record), sizeof(record))
-
-static sc_span put_name(writing *w, sc_token name)
+sc_span sc_put_name(sc_writing *w, sc_token name)
 {
     sc_str text = sc_token_str(w->scene->context, name);
     sc_map_value *known = sc_map_insert(w->scene->context, &w->names, name);
@@ -76,13 +55,13 @@ static alpha_need alpha_need_of(const sc_scene *scene, const sc_material *materi
 }
 
 /* The texture's own record serves for its opacity too, if no material ignores that. */
-static uint32_t texture_id(const writing *w, uint32_t texture, alpha_need need)
+static uint32_t texture_id(const sc_writing *w, uint32_t texture, alpha_need need)
 {
     bool own = need == ALPHA_AS_OPACITY && !(w->alpha_needs[texture] & 1 << ALPHA_IGNORED);
     return own ? texture : (uint32_t)w->scene->textures.count * need + texture;
 }
 
-static uint32_t put_value_transform(writing *w, const sc_texture *texture, alpha_need need)
+static uint32_t put_value_transform(sc_writing *w, const sc_texture *texture, alpha_need need)
 {
     float values[2][4];
     memcpy(values[0], texture->scale, sizeof values[0]);
@@ -94,7 +73,7 @@ static uint32_t put_value_transform(writing *w, const sc_texture *texture, alpha
     return sc_packer_put(w->packer, values, sizeof values);
 }
 
-static void write_texture(writing *w, uint32_t id, sc_diagnostics *diagnostics)
+static void write_texture(sc_writing *w, uint32_t id, sc_diagnostics *diagnostics)
 {
     static const uint8_t wraps[] = {[SC_WRAP_REPEAT] = SC_RECORD_REPEAT,
                                     [SC_WRAP_MIRROR] = SC_RECORD_MIRROR,
@@ -108,13 +87,13 @@ static void write_texture(writing *w, uint32_t id, sc_diagnostics *diagnostics)
                                 .image = w->packer->images.data[texture->image],
                                 .wrap = {wraps[texture->wrap[0]], wraps[texture->wrap[1]]},
                                 .color_space = texture->srgb ? SC_RECORD_SRGB : SC_RECORD_RAW};
-    record.name = put_name(w, image->name);
+    record.name = sc_put_name(w, image->name);
     record.uv_transform_at = sc_packer_put(w->packer, &texture->uv, sizeof texture->uv);
     for (alpha_need need = 0; need < ALPHA_NEEDS; need++) {
         record.id = texture_id(w, id, need);
         if (need == ALPHA_IGNORED || (w->alpha_needs[id] & 1 << need && record.id != id)) {
             record.value_transform_at = put_value_transform(w, texture, need);
-            ADD_RECORD(w, SC_OP_TEXTURE, record);
+            SC_ADD_RECORD(w, SC_OP_TEXTURE, record);
         }
     }
     if (texture->wrap[0] == SC_WRAP_BLACK || texture->wrap[1] == SC_WRAP_BLACK)
@@ -130,7 +109,7 @@ static float constant(const sc_material *material, sc_slot slot, size_t componen
     return material->inputs[slot].texture == SC_NONE ? material->inputs[slot].value[component] : 1;
 }
 
-static void write_material(writing *w, uint32_t id)
+static void write_material(sc_writing *w, uint32_t id)
 {
     const sc_material *material = &w->scene->materials.data[id];
     float base[4], emissive[3];
@@ -147,7 +126,7 @@ static void write_material(writing *w, uint32_t id)
                                  .normal_scale = 1,
                                  .cutoff = material->cutoff,
                                  .flags = see_through && material->cutoff == 0 ? SC_RECORD_ALPHA_BLEND : 0};
-    record.name = put_name(w, material->name);
+    record.name = sc_put_name(w, material->name);
     record.base_at = sc_packer_put(w->packer, base, sizeof base);
     record.emissive_at = sc_packer_put(w->packer, emissive, sizeof emissive);
     for (size_t slot = 0; slot < SC_SLOT_COUNT; slot++) {
@@ -161,54 +140,19 @@ static void write_material(writing *w, uint32_t id)
         if (need == ALPHA_AS_OPACITY)
             record.textures[SC_SLOT_OPACITY] = record.textures[SC_SLOT_BASE];
     }
-    ADD_RECORD(w, SC_OP_MATERIAL, record);
+    SC_ADD_RECORD(w, SC_OP_MATERIAL, record);
 }
 
-static uint32_t put_matrix(writing *w, const sc_matrix *matrix)
+uint32_t sc_put_matrix(sc_writing *w, const sc_matrix *matrix)
 {
     float floats[4][4];
     for (int row = 0; row < 4; row++)
         for (int k = 0; k < 4; k++)
-            floats[row][k] = (float)matrix->m[row][k];
+            floats[row][k] = sc_nearest_float(matrix->m[row][k]);
     return sc_packer_put(w->packer, floats, sizeof floats);
 }
 
-static void write_node(writing *w, uint32_t id, uint32_t parent, sc_token name, uint32_t matrix_at)
-{
-    sc_node_record record = {id, parent, put_name(w, name), matrix_at};
-    ADD_RECORD(w, SC_OP_NODE, record);
-    w->statistics->nodes++;
-}
-
-/* The id of the child that mirrors a node's mirrored thin instances back. */
-static uint32_t mirror_node(const writing *w, uint32_t node)
-{
-    return (uint32_t)w->scene->nodes.count + node;
-}
-
-static void write_nodes(writing *w)
-{
-    const sc_scene *scene = w->scene;
-    for (uint32_t id = 0; id < scene->nodes.count; id++) {
-        const sc_node *node = &scene->nodes.data[id];
-        uint32_t *matrix_at = &w->matrix_at[node->transform];
-        if (*matrix_at == SC_NONE)
-            *matrix_at = put_matrix(w, &scene->transforms.data[node->transform]);
-        write_node(w, id, node->resets ? SC_NONE : node->parent, node->name, *matrix_at);
-    }
-    uint32_t done = SC_NONE;
-    for (size_t i = 0; i < scene->batches.count; i++) {
-        const sc_batch *batch = &scene->batches.data[i];
-        if (batch->node == done || !w->packer->sets.data[batch->set].count[SC_MIRRORED])
-            continue;
-        done = batch->node;
-        sc_matrix mirror = sc_matrix_scale((const double[]){-1, 1, 1});
-        sc_token name = sc_token_from(scene->context, SC_STR("Mirrored instances"));
-        write_node(w, mirror_node(w, batch->node), batch->node, name, put_matrix(w, &mirror));
-    }
-}
-
-static uint32_t put_submeshes(writing *w, const sc_model *model, const sc_geometry *geometry)
+static uint32_t put_submeshes(sc_writing *w, const sc_model *model, const sc_geometry *geometry)
 {
     uint32_t first = 0;
     for (uint32_t i = 0; i < geometry->range_count; i++) {
@@ -220,7 +164,7 @@ static uint32_t put_submeshes(writing *w, const sc_model *model, const sc_geomet
     return first;
 }
 
-static void write_mesh(writing *w, source s)
+static void write_mesh(sc_writing *w, source s)
 {
     const sc_model *model = &w->scene->models.data[s.model];
     const sc_geometry *geometry = &w->scene->geometries.data[model->geometry];
@@ -231,17 +175,18 @@ static void write_mesh(writing *w, source s)
                              .node = s.node,
                              .geometry = model->geometry,
                              .material = geometry->range_count == 1 ? model->materials[0] : SC_NONE,
-                             .name = put_name(w, s.name),
+                             .name = sc_put_name(w, s.name),
                              .flags = (model->double_sided ? SC_RECORD_DOUBLE_SIDED : 0U) |
                                       (geometry->left_handed ? SC_RECORD_LEFT_HANDED : 0U),
-                             .skeleton = SC_NONE,
+                             .skeleton = model->skeleton,
                              .submeshes_at = *submeshes_at,
                              .submesh_count = geometry->range_count};
-    ADD_RECORD(w, SC_OP_MESH, record);
+    SC_ADD_RECORD(w, SC_OP_MESH, record);
     w->statistics->meshes++;
+    sc_write_morphs(w, s.id, model);
 }
 
-static void write_analytic(writing *w, source s)
+static void write_analytic(sc_writing *w, source s)
 {
     const sc_model *model = &w->scene->models.data[s.model];
     const sc_shape *shape = &model->shape;
@@ -252,30 +197,32 @@ static void write_analytic(writing *w, source s)
                                           : shape->top_radius > 0          ? SC_RECORD_CYLINDER
                                                                            : SC_RECORD_CONE,
                                  .material = model->materials[0],
-                                 .name = put_name(w, s.name),
+                                 .name = sc_put_name(w, s.name),
                                  .flags = model->double_sided ? SC_RECORD_DOUBLE_SIDED : 0,
                                  .axis = s.thin ? SC_AXIS_Y : shape->axis,
                                  .size = (float)(shape->kind == SC_SHAPE_CUBE ? shape->size : shape->radius),
                                  .height = (float)shape->height,
                                  .tessellation = TESSELLATION};
-    ADD_RECORD(w, SC_OP_ANALYTIC, record);
+    SC_ADD_RECORD(w, SC_OP_ANALYTIC, record);
     w->statistics->analytic_primitives++;
 }
 
 /* A source takes one ThinInstances and then no Instance, so each half of each batch has its own. */
-static uint32_t thin_source_id(const writing *w, size_t batch, unsigned hand)
+static uint32_t thin_source_id(const sc_writing *w, size_t batch, unsigned hand)
 {
     return (uint32_t)(w->scene->models.count + SC_HANDS * batch + hand);
 }
 
-static void write_sources(writing *w, bool shapes)
+static void write_sources(sc_writing *w, bool shapes)
 {
     const sc_scene *scene = w->scene;
-    void (*write)(writing *, source) = shapes ? write_analytic : write_mesh;
+    void (*write)(sc_writing *, source) = shapes ? write_analytic : write_mesh;
     for (uint32_t id = 0; id < scene->models.count; id++) {
-        uint32_t node = w->models[id].first_node;
-        if (node != SC_NONE && (scene->models.data[id].geometry == SC_NONE) == shapes)
-            write(w, (source){id, node, id, scene->nodes.data[node].name, false});
+        if (w->models[id].first == SC_NONE || (scene->models.data[id].geometry == SC_NONE) != shapes)
+            continue;
+        sc_placement first = scene->placements.data[w->models[id].first];
+        write(w, (source){id, sc_holder_id(w, first.node, first.space), id,
+                          scene->nodes.data[first.node].name, false});
     }
     for (size_t i = 0; i < scene->batches.count; i++) {
         const sc_batch *batch = &scene->batches.data[i];
@@ -285,21 +232,22 @@ static void write_sources(writing *w, bool shapes)
         for (unsigned hand = 0; hand < SC_HANDS; hand++)
             if (w->packer->sets.data[batch->set].count[hand])
                 write(w, (source){thin_source_id(w, i, hand),
-                                  hand == SC_MIRRORED ? mirror_node(w, batch->node) : batch->node,
+                                  hand == SC_MIRRORED ? sc_mirror_id(w, batch->node)
+                                                      : sc_holder_id(w, batch->node, batch->node),
                                   batch->model, batch->name, true});
     }
 }
 
-static void write_instances(writing *w)
+static void write_instances(sc_writing *w)
 {
     const sc_scene *scene = w->scene;
     for (size_t i = 0; i < scene->placements.count; i++) {
         sc_placement placement = scene->placements.data[i];
-        if (placement.node == w->models[placement.model].first_node)
+        if (i == w->models[placement.model].first)
             continue;
-        sc_instance_record record = {placement.model, placement.node,
-                                     put_name(w, scene->nodes.data[placement.node].name)};
-        ADD_RECORD(w, SC_OP_INSTANCE, record);
+        sc_instance_record record = {placement.model, sc_holder_id(w, placement.node, placement.space),
+                                     sc_put_name(w, scene->nodes.data[placement.node].name)};
+        SC_ADD_RECORD(w, SC_OP_INSTANCE, record);
         w->statistics->instances++;
     }
     for (size_t i = 0; i < scene->batches.count; i++) {
@@ -307,34 +255,36 @@ static void write_instances(writing *w)
         for (unsigned hand = 0; hand < SC_HANDS; hand++) {
             sc_thin_instances_record record = {thin_source_id(w, i, hand), set->at[hand], set->count[hand]};
             if (record.count)
-                ADD_RECORD(w, SC_OP_THIN_INSTANCES, record);
+                SC_ADD_RECORD(w, SC_OP_THIN_INSTANCES, record);
             w->statistics->instances += record.count;
         }
     }
 }
 
-static void write_records(writing *w, sc_diagnostics *diagnostics)
+static void write_records(sc_writing *w, sc_diagnostics *diagnostics)
 {
     const sc_scene *scene = w->scene;
     sc_scene_record header = {scene->z_up, (float)scene->meters_per_unit,
                               (float)scene->time_codes_per_second};
-    ADD_RECORD(w, SC_OP_SCENE, header);
+    SC_ADD_RECORD(w, SC_OP_SCENE, header);
     for (uint32_t id = 0; id < scene->textures.count; id++)
         write_texture(w, id, diagnostics);
     for (uint32_t id = 0; id < scene->materials.count; id++)
         write_material(w, id);
-    write_nodes(w);
+    sc_write_nodes(w);
+    sc_write_skeletons(w);
     for (size_t id = 0; id < scene->geometries.count; id++) {
-        ADD_RECORD(w, SC_OP_GEOMETRY, w->packer->geometries.data[id]);
+        SC_ADD_RECORD(w, SC_OP_GEOMETRY, w->packer->geometries.data[id]);
         w->statistics->vertices += scene->geometries.data[id].vertex_count;
         w->statistics->triangles += scene->geometries.data[id].index_count / 3;
     }
     write_sources(w, false);
     write_sources(w, true);
     write_instances(w);
+    sc_write_animations(w, diagnostics);
 }
 
-static void find_alpha_needs(writing *w)
+static void find_alpha_needs(sc_writing *w)
 {
     memset(w->alpha_needs, 0, w->scene->textures.count);
     for (size_t i = 0; i < w->scene->materials.count; i++) {
@@ -345,19 +295,19 @@ static void find_alpha_needs(writing *w)
     }
 }
 
-static bool prepare(writing *w)
+static bool prepare(sc_writing *w)
 {
     const sc_scene *scene = w->scene;
     w->matrix_at = SC_ARRAY(&w->arena, uint32_t, scene->transforms.count);
-    w->models = SC_ARRAY(&w->arena, model_state, scene->models.count);
+    w->models = SC_ARRAY(&w->arena, sc_model_state, scene->models.count);
     w->alpha_needs = SC_ARRAY(&w->arena, uint8_t, scene->textures.count);
-    if (!w->matrix_at || !w->models || !w->alpha_needs)
+    if (!w->matrix_at || !w->models || !w->alpha_needs || !sc_index_tracks(w))
         return false;
     find_alpha_needs(w);
     memset(w->matrix_at, 0xFF, scene->transforms.count * sizeof *w->matrix_at);
     memset(w->models, 0xFF, scene->models.count * sizeof *w->models);
     for (size_t i = scene->placements.count; i-- > 0;)
-        w->models[scene->placements.data[i].model].first_node = scene->placements.data[i].node;
+        w->models[scene->placements.data[i].model].first = (uint32_t)i;
     if (!sc_text_reserve(w->commands, sizeof(sc_protocol_header)))
         return false;
     w->commands->size = sizeof(sc_protocol_header);
@@ -367,11 +317,19 @@ static bool prepare(writing *w)
 scrim_status sc_packer_finish(sc_packer *packer, const sc_scene *scene, sc_text *commands,
                               scrim_statistics *statistics, sc_diagnostics *diagnostics, scrim_error *error)
 {
-    writing w = {packer, scene, commands, .statistics = statistics, .arena = SC_ARENA(scene->context)};
+    sc_writing w = {packer,
+                    scene,
+                    commands,
+                    .statistics = statistics,
+                    .arena = SC_ARENA(scene->context),
+                    .scratch = SC_ARENA(scene->context)};
     bool prepared = prepare(&w);
     if (prepared)
         write_records(&w, diagnostics);
     sc_map_release(scene->context, &w.names);
+    sc_map_release(scene->context, &w.tracks_by_times);
+    SC_VEC_FREE(scene->context, &w.tracks);
+    sc_arena_release(&w.scratch);
     sc_arena_release(&w.arena);
     if (!prepared || commands->status != SCRIM_OK)
         return SCRIM_ERROR_MEMORY;

@@ -49,6 +49,25 @@ static uint32_t put_stream(sc_packer *packer, const float *values, size_t vertex
     return values ? sc_packer_put(packer, values, vertex_count * width * sizeof(float)) : SC_NONE;
 }
 
+static void put_skin(sc_packer *packer, const sc_triangles *mesh, sc_geometry_record *record)
+{
+    record->influences = mesh->influences;
+    for (size_t set = 0; 4 * set < mesh->influences; set++) {
+        record->flags |= set ? SC_RECORD_SKIN1 : SC_RECORD_SKIN0;
+        record->skin_at[2 * set] =
+            sc_packer_put(packer, mesh->joints[set], 4 * sizeof(uint16_t) * mesh->vertex_count);
+        record->skin_at[2 * set + 1] = put_stream(packer, mesh->weights[set], mesh->vertex_count, 4);
+    }
+}
+
+/* Clients want where a morph target takes each vertex, not how far. */
+static void put_moved(sc_packer *packer, const float *base, float *offsets, size_t vertex_count)
+{
+    for (size_t i = 0; i < 3 * vertex_count; i++)
+        offsets[i] = sc_nearest_float((double)base[i] + (double)offsets[i]);
+    put_stream(packer, offsets, vertex_count, 3);
+}
+
 static scrim_status pack_geometry(void *user, sc_triangles *mesh, scrim_error *error)
 {
     sc_packer *packer = user;
@@ -69,7 +88,12 @@ static scrim_status pack_geometry(void *user, sc_triangles *mesh, scrim_error *e
     record.tangents_at = put_stream(packer, mesh->tangents, count, 4);
     record.uvs_at = put_stream(packer, mesh->uvs, count, 2);
     record.colors_at = put_stream(packer, mesh->colors, count, 4);
+    put_skin(packer, mesh, &record);
     record.indices_at = sc_packer_put(packer, mesh->indices, mesh->index_count * sizeof(uint32_t));
+    for (uint32_t i = 0; i < mesh->morph_count; i++) {
+        put_moved(packer, mesh->positions, mesh->morphs[i].positions, count);
+        put_moved(packer, mesh->normals, mesh->morphs[i].normals, count);
+    }
     return SC_PUSH(packer->context, &packer->geometries, record) ? sc_packer_status(packer, error)
                                                                  : SCRIM_ERROR_MEMORY;
 }

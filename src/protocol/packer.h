@@ -24,7 +24,7 @@ typedef struct sc_packer {
     sc_text *data;
     bool overflowed; /* the data passed SCRIM_LIMIT_OUTPUT_BYTES */
     SC_VEC(sc_span) images;
-    SC_VEC(sc_geometry_record) geometries;
+    SC_VEC(sc_geometry_record) geometries; /* each morph target's positions and normals follow its indices */
     SC_VEC(sc_packed_set) sets;
     uint32_t plain_count;   /* of the set that is arriving */
     SC_VEC(float) mirrored; /* its matrices that wait for its end */

@@ -4,7 +4,16 @@
 #ifndef SC_MOTION_H
 #define SC_MOTION_H
 
+#include <float.h>
+
 #include "base/math.h"
+
+/* The nearest finite float; 0 for NaN and for -0. */
+static inline float sc_nearest_float(double number)
+{
+    const double most = FLT_MAX;
+    return number > 0 ? (float)SC_MIN(number, most) : number < 0 ? (float)SC_MAX(number, -most) + 0.0F : 0;
+}
 
 /* Both matrices are relative to the parent, or for a root to the skeleton's space. */
 typedef struct sc_joint {
@@ -49,7 +58,7 @@ static inline size_t sc_property_width(sc_property property)
 
 /* Values are blended linearly between keys, and rotations along the shorter arc; beyond the keys they are
  * held. A jump is two keys close together. There is at least one key, and times stay strictly increasing when
- * they are rounded to floats, as time codes or as seconds, from zero or from the scene's start. */
+ * they are rounded to floats. */
 typedef struct sc_keys {
     uint32_t count;
     const double *times; /* time codes; tracks may share either array */

@@ -23,7 +23,7 @@ void sc_scene_release(sc_scene *scene)
 sc_box sc_model_bounds(const sc_scene *scene, const sc_model *model)
 {
     if (model->geometry != SC_NONE)
-        return scene->geometries.data[model->geometry].bounds;
+        return scene->geometries.data[model->geometry].posed;
     const sc_shape *shape = &model->shape;
     sc_box box;
     for (unsigned k = 0; k < 3; k++) {
@@ -48,6 +48,17 @@ static void add_placed(sc_box *bounds, sc_box local, const sc_matrix *world)
     sc_box_add_box(bounds, &placed);
 }
 
+static sc_matrix world_of(const sc_scene *scene, uint32_t index)
+{
+    sc_matrix world = sc_matrix_identity();
+    while (index != SC_NONE) {
+        const sc_node *node = &scene->nodes.data[index];
+        world = sc_matrix_multiply(&world, &scene->transforms.data[node->transform]);
+        index = node->resets ? SC_NONE : node->parent;
+    }
+    return world;
+}
+
 sc_box sc_scene_bounds(const sc_scene *scene)
 {
     sc_box bounds = sc_box_empty();
@@ -65,7 +76,9 @@ sc_box sc_scene_bounds(const sc_scene *scene)
         for (; placement < scene->placements.count && scene->placements.data[placement].node == i;
              placement++) {
             const sc_model *model = &scene->models.data[scene->placements.data[placement].model];
-            add_placed(&bounds, sc_model_bounds(scene, model), &here->world);
+            uint32_t space = scene->placements.data[placement].space;
+            sc_matrix world = space == i ? here->world : world_of(scene, space);
+            add_placed(&bounds, sc_model_bounds(scene, model), &world);
         }
         for (; batch < scene->batches.count && scene->batches.data[batch].node == i; batch++)
             add_placed(&bounds, scene->instance_sets.data[scene->batches.data[batch].set].bounds,

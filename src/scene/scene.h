@@ -84,6 +84,7 @@ typedef struct sc_geometry {
     sc_box bounds;        /* before any skin or morph */
     uint32_t influences;  /* as in sc_triangles */
     uint32_t morph_count; /* of targets */
+    sc_box posed;         /* the bounds as the first skeleton to skin it stands before playback */
 } sc_geometry;
 
 /* Something to draw, however often: geometry or an analytic shape, with its materials. */
@@ -145,7 +146,7 @@ void sc_scene_release(sc_scene *scene);
 
 sc_box sc_model_bounds(const sc_scene *scene, const sc_model *model);
 
-/* Around all that is drawn. */
+/* Around all that is drawn before playback, or that waits there to be shown. */
 sc_box sc_scene_bounds(const sc_scene *scene);
 
 #endif

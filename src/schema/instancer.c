@@ -88,6 +88,11 @@ static bool is_numeric(const sc_value *value)
     return value->count && sc_type_describe(value->type)->scalar;
 }
 
+uint64_t sc_instance_id(const sc_value *ids, size_t index)
+{
+    return is_numeric(ids) && index < ids->count ? id_at(ids, index) : index;
+}
+
 /* Moves -1, which a map cannot hold as a key, to a value that no real id has. */
 static uint64_t id_key(uint64_t id)
 {
@@ -109,9 +114,8 @@ static const bool *read_mask(const reading *r)
     bool *mask = masked.count ? SC_ARRAY(r->reader->arena, bool, r->count) : NULL;
     if (mask) {
         sc_value ids = read_array(r, SC_T_ids);
-        bool has_ids = is_numeric(&ids);
         for (size_t i = 0; i < r->count; i++)
-            mask[i] = sc_map_find(&masked, has_ids ? id_key(id_at(&ids, i)) : i) != NULL;
+            mask[i] = sc_map_find(&masked, id_key(sc_instance_id(&ids, i))) != NULL;
     }
     sc_map_release(context, &masked);
     return mask;

@@ -20,6 +20,9 @@ typedef struct sc_instances {
 bool sc_instances_read(const sc_reader *reader, sc_prim_at at, uint32_t prototype_count,
                        sc_instances *instances);
 
+/* What the value of `ids` calls an instance, or else its index. */
+uint64_t sc_instance_id(const sc_value *ids, size_t index);
+
 /* The transforms, without the prototype's own, of `count` instances from `order[first]` on. */
 void sc_instances_matrices(const sc_instances *instances, size_t first, size_t count,
                            float (*matrices)[4][4]);

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <zlib.h>
 
+#include "support/pose.h"
+
 typedef struct png {
     unsigned char bytes[128];
     size_t size;
@@ -151,8 +153,8 @@ static void check_material(const test_scene *scene, const sc_material_record *m)
 
 static void read_records(test_scene *scene)
 {
-    static const uint8_t sizes[] = {0, 12, 48, 96, 20, 20, 60, 40, 16, 32, 44, 12};
-    static const uint8_t ranks[] = {0, 0, 1, 2, 3, 4, 5, 5, 7, 8, 6, 7};
+    static const uint8_t sizes[] = {0, 12, 48, 96, 20, 20, 60, 40, 16, 32, 44, 12, 32};
+    static const uint8_t ranks[] = {0, 0, 1, 2, 3, 4, 5, 5, 7, 8, 6, 7, 5};
     scrim_bytes commands = scrim_extraction_commands(scene->extraction);
     const uint32_t *words = commands.data, *at = words + 4;
     assert_memory_equal(words, "USDB\5\0\0\0", 8);
@@ -160,11 +162,13 @@ static void read_records(test_scene *scene)
         scene->records[opcode] = calloc(words[2], sizeof(void *));
     for (uint32_t i = 0, rank = 0; i < words[2]; i++, at += 2 + at[1] / 4) {
         uint32_t opcode = at[0];
-        assert_in_range(opcode, 1, SC_OP_THIN_INSTANCES);
+        assert_in_range(opcode, 1, SC_OP_MORPH_TARGET);
         assert_int_equal(at[1], sizes[opcode]);
         assert_true(ranks[opcode] >= rank);
         rank = ranks[opcode];
-        if (opcode != SC_OP_INSTANCE)
+        if (opcode == SC_OP_ANIMATION)
+            test_check_track(scene, (const void *)(at + 2));
+        else if (opcode != SC_OP_INSTANCE)
             assert_null(find(scene, opcode, at[2]));
         if (opcode == SC_OP_ANALYTIC)
             assert_null(find(scene, SC_OP_MESH, at[2]));
@@ -183,39 +187,30 @@ static void read_records(test_scene *scene)
     assert_true(TEST_RECORD(scene, sc_scene_record, SC_OP_SCENE, 0)->meters_per_unit > 0);
 }
 
-static sc_matrix matrix_at(const test_scene *scene, uint32_t at)
-{
-    const float *floats = test_floats(scene, at, 16);
-    sc_matrix matrix;
-    for (int i = 0; i < 16; i++)
-        matrix.m[i / 4][i % 4] = floats[i];
-    return matrix;
-}
-
 static sc_matrix world_of(const test_scene *scene, uint32_t id)
 {
     sc_matrix world = sc_matrix_identity();
     while (id != SC_NONE) {
         const sc_node_record *node = need(scene, SC_OP_NODE, id);
-        sc_matrix local = matrix_at(scene, node->matrix_at);
+        sc_matrix local = test_local(scene, SC_RECORD_ON_NODE, id, node->matrix_at);
         world = sc_matrix_multiply(&world, &local);
         id = node->parent;
     }
     return world;
 }
 
-static test_corner read_corner(const test_scene *scene, const sc_geometry_record *g, uint32_t vertex,
-                               const sc_matrix *world)
+static test_corner read_corner(const test_scene *scene, const sc_mesh_record *mesh,
+                               const sc_geometry_record *g, uint32_t vertex, const sc_matrix *world)
 {
     assert_true(vertex < g->vertex_count && g->flags & SC_RECORD_NORMALS);
-    const float *p = test_floats(scene, g->positions_at + 12 * vertex, 3);
     const float *uv = g->flags & SC_RECORD_UVS ? test_floats(scene, g->uvs_at + 8 * vertex, 2) : NULL;
     test_corner corner = {
         .st = {uv ? uv[0] : NAN, uv ? 1 - uv[1] : NAN},
         .normal = test_floats(scene, g->normals_at + 12 * vertex, 3),
         .tangent = g->flags & SC_RECORD_TANGENTS ? test_floats(scene, g->tangents_at + 16 * vertex, 4) : NULL,
         .color = g->flags & SC_RECORD_COLORS ? test_floats(scene, g->colors_at + 16 * vertex, 4) : NULL};
-    sc_matrix_transform_point(world, (double[]){p[0], p[1], p[2]}, corner.point);
+    test_deform(scene, mesh, g, vertex, corner.point);
+    sc_matrix_transform_point(world, corner.point, corner.point);
     return corner;
 }
 
@@ -248,7 +243,7 @@ static void draw_mesh(test_scene *scene, const sc_mesh_record *mesh, sc_span nam
             uint32_t material = mesh->submesh_count == 1 ? mesh->material : part->material;
             test_triangle t = {.material = need(scene, SC_OP_MATERIAL, material), .name = name};
             for (uint32_t k = 0; k < 3; k++)
-                t.corners[k] = read_corner(scene, g, indices[i + k], world);
+                t.corners[k] = read_corner(scene, mesh, g, indices[i + k], world);
             add_triangle(scene, t, clockwise);
         }
     }
@@ -256,6 +251,11 @@ static void draw_mesh(test_scene *scene, const sc_mesh_record *mesh, sc_span nam
 
 static void draw(test_scene *scene, sc_opcode opcode, const void *source, sc_span name, sc_matrix world)
 {
+    bool seen = false;
+    for (int i = 0; i < 9; i++)
+        seen |= world.m[i / 3][i % 3] != 0;
+    if (!seen)
+        return;
     if (opcode == SC_OP_MESH) {
         draw_mesh(scene, source, name, &world);
         return;
@@ -281,7 +281,7 @@ static void draw_source(test_scene *scene, sc_opcode opcode, const sc_mesh_recor
         draw(scene, opcode, source, source->name, world);
     }
     for (uint32_t i = 0; thin && i < thin->count; i++) {
-        sc_matrix matrix = matrix_at(scene, thin->matrices_at + 64 * i);
+        sc_matrix matrix = test_matrix(scene, thin->matrices_at + 64 * i);
         assert_true(sc_matrix_determinant3(&matrix) >= 0);
         draw(scene, opcode, source, source->name, sc_matrix_multiply(&matrix, &world));
     }
@@ -302,16 +302,29 @@ static void clear(test_scene *scene)
     *scene = (test_scene){.context = scene->context, .options = scene->options};
 }
 
-static test_scene *read_back(test_scene *scene, scrim_status status, const scrim_error *error)
+static test_scene *draw_all(test_scene *scene)
 {
-    if (status != SCRIM_OK)
-        fail_msg("%s", error->message);
-    read_records(scene);
+    scene->triangle_count = scene->shape_count = 0;
     for (size_t i = 0; i < scene->counts[SC_OP_MESH]; i++)
         draw_source(scene, SC_OP_MESH, scene->records[SC_OP_MESH][i]);
     for (size_t i = 0; i < scene->counts[SC_OP_ANALYTIC]; i++)
         draw_source(scene, SC_OP_ANALYTIC, scene->records[SC_OP_ANALYTIC][i]);
     return scene;
+}
+
+test_scene *test_scene_at(test_scene *scene, double time)
+{
+    scene->playing = true;
+    scene->time = time;
+    return draw_all(scene);
+}
+
+static test_scene *read_back(test_scene *scene, scrim_status status, const scrim_error *error)
+{
+    if (status != SCRIM_OK)
+        fail_msg("%s", error->message);
+    read_records(scene);
+    return draw_all(scene);
 }
 
 test_scene *test_scene_load(test_scene *scene, const char *usda)

@@ -33,12 +33,15 @@ typedef struct test_scene {
     scrim_context *context;
     scrim_extract_options options;
     scrim_extraction *extraction;
-    const void **records[SC_OP_THIN_INSTANCES + 1]; /* by opcode */
-    size_t counts[SC_OP_THIN_INSTANCES + 1];
+    const void **records[SC_OP_MORPH_TARGET + 1]; /* by opcode */
+    size_t counts[SC_OP_MORPH_TARGET + 1];
     test_triangle *triangles; /* by source, then by instance */
     size_t triangle_count;
     test_shape *shapes;
     size_t shape_count;
+    bool playing;
+    bool holds_matrices; /* between their keys, as Babylon.js does; Lite blends them */
+    double time;
 } test_scene;
 
 /* A test whose `*state` is a test_scene. */
@@ -55,6 +58,9 @@ scrim_status test_extract(scrim_context *context, const char *usda, const scrim_
 /* Replace the scene's content, and return it. A file is named from tests/data. */
 test_scene *test_scene_load(test_scene *scene, const char *usda);
 test_scene *test_scene_load_file(test_scene *scene, const char *file);
+
+/* Draws it again, as playback shows it at a time code. What is scaled to nothing is left out. */
+test_scene *test_scene_at(test_scene *scene, double time);
 
 #define TEST_RECORD(scene, type, opcode, index) ((const type *)test_record(scene, opcode, index))
 const void *test_record(const test_scene *scene, sc_opcode opcode, size_t index);
