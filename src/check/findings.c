@@ -169,11 +169,6 @@ void sc_checker_add_unreadable(sc_checker *c, sc_token file, const scrim_error *
 {
     scrim_diagnostic about = describe_failure(sc_checker_text(c, file), cause);
     about.severity = severity;
-    if (sc_str_ends(sc_token_str(c->context, file), SC_STR(".mtlx"))) {
-        about.code = "unsupported-layer";
-        about.severity = SCRIM_SEVERITY_WARNING;
-        about.mend = "If scrim must draw its materials, convert the file to USD.";
-    }
     sc_checker_add(c, about, "");
 }
 

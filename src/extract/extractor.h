@@ -61,8 +61,8 @@ enum { SC_SRGB_AUTO = 2 }; /* a third value of sc_texture.srgb, in a look */
 
 typedef struct sc_look_input {
     float value[3];     /* unless the primvar or the texture gives one */
-    sc_token primvar;   /* the texture's UVs, or without one the value; may be 0 */
-    sc_texture texture; /* its image is an image request, or SC_NONE */
+    sc_token primvar;   /* the texture's UVs if they are not the look's own; without one, the value; or 0 */
+    sc_texture texture; /* its image is an image request, or SC_NONE; its scale and bias serve a primvar too */
     sc_channel channel;
 } sc_look_input;
 
@@ -70,6 +70,9 @@ typedef struct sc_look_input {
 typedef struct sc_look {
     sc_look_input inputs[SC_SLOT_COUNT];
     float cutoff;
+    uint32_t tiled_slots; /* a bit for each whose image is a UDIM set */
+    sc_token uv_primvar;  /* the first set of UVs, or 0 for whichever the gprim has */
+    uint32_t uv_implied;  /* 1 if no shader names it, so its absence is no fault */
     float uv_fallback[2];
     sc_uv_map uv_bake; /* what the textures' own transforms cannot state */
     sc_token name;     /* not part of its identity */
@@ -81,13 +84,20 @@ typedef struct sc_image_request {
     sc_token identifier, authored;
     sc_path shader; /* the first to name it */
     uint32_t image; /* in the scene; SC_NONE if it cannot be used */
+    const uint32_t *tiles; /* of a UDIM set, which has no file itself: each tile's request, or SC_NONE */
+    bool is_color;         /* a colour slot reads it */
+    bool srgb;             /* how its texels are encoded, unless a shader says so and it is not `is_float` */
+    bool is_float;         /* its values, which are linear, are texel * scale + bias */
+    float scale, bias;
 } sc_image_request;
 
-/* The faces that share a look. A subject's first region has no subset: it is all that the others leave. */
+/* The faces that share a look. A subject's first region has no subset: it is all that the others leave.
+ * Nor have those of UDIM tiles, which come last and take their faces from another region. */
 typedef struct sc_region {
     const sc_prim *subset;
     uint32_t look;
     uint32_t material; /* in the scene */
+    uint32_t tile;     /* that other region's index * SC_TILE_COUNT + the tile's */
 } sc_region;
 
 /* A gprim with all that it inherits. Many prims may show one subject. */
@@ -236,12 +246,23 @@ sc_facts *sc_facts_of(sc_extractor *x, sc_prim_at at);
 void sc_add_default_look(sc_extractor *x);
 void sc_add_default_material(sc_extractor *x);
 
+/* The index of a look that is equal, or else of a new copy. */
+uint32_t sc_add_look(sc_extractor *x, const sc_look *look);
+
 /* The look of the prim at `material`, which may be 0. */
 uint32_t sc_look_of(sc_extractor *x, sc_path material);
 
 /* The image request for an asset path that `source` gave; SC_NONE, with a warning, if there is no such file.
  */
 uint32_t sc_request_image(sc_extractor *x, const sc_source *source, sc_str authored, sc_path shader);
+
+/* Says that a colour slot reads the request's images. Accepts SC_NONE. */
+void sc_use_image_as_color(sc_extractor *x, uint32_t request);
+
+/* Gives the subject a region for each UDIM tile of its looks, and later moves triangles into those regions. The
+ * second is false if memory runs out, and many threads may call it. */
+void sc_add_tile_regions(sc_extractor *x, sc_subject *subject);
+bool sc_cut_subject_tiles(const sc_subject *subject, sc_arena *results, sc_arena *scratch, sc_triangles *triangles);
 
 /* The material that a look gives on a subject. Sets the feeds, other than the normals', that it needs. */
 uint32_t sc_material_of(sc_extractor *x, const sc_subject *subject, uint32_t look_index, sc_feeds *feeds);

@@ -35,7 +35,7 @@ static geometry_key key_of(const sc_triangles *t)
     const struct {
         const float *values;
         size_t width;
-    } streams[] = {{t->positions, 3}, {t->normals, 3}, {t->tangents, 4}, {t->uvs, 2}, {t->colors, 4}};
+    } streams[] = {{t->positions, 3}, {t->normals, 3}, {t->tangents, 4}, {t->uvs, 2}, {t->second_uvs, 2}, {t->colors, 4}};
     geometry_key key = {.last_region = t->ranges[t->range_count - 1].subset, .flags = t->left_handed};
     for (size_t i = 0; i < SC_COUNT(streams); i++) {
         key.flags = key.flags << 1 | (streams[i].values != NULL);
@@ -87,6 +87,8 @@ static void build_recipe(const sc_extractor *x, const sc_recipe *recipe, worksho
     scrim_status status = sc_recipe_polygons(&reader, subject, recipe, &mesh, &loans, &error);
     if (status == SCRIM_OK && mesh.face_count)
         status = triangulate(&reader, subject, recipe, &mesh, shop, &out->triangles, &error);
+    if (status == SCRIM_OK && !sc_cut_subject_tiles(subject, &shop->results, &shop->scratch, &out->triangles))
+        status = SCRIM_ERROR_MEMORY;
     if (status == SCRIM_ERROR_FORMAT)
         sc_warn(reader.diagnostics, "bad-mesh", sc_place_at(subject->at.path), "%s, so the mesh is not drawn",
                 error.message);

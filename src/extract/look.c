@@ -1,27 +1,25 @@
-/* Reads a material's UsdPreviewSurface network into a look. */
-#include "extract/extractor.h"
+/* Reads a material's network into a look: signals become constants, primvars and requests for images. */
 #include "extract/uv_chain.h"
-#include "schema/shading.h"
 
 static const struct {
-    sc_token input;
-    float value[3]; /* UsdPreviewSurface's fallback */
+    const char *name;
+    float value[4]; /* UsdPreviewSurface's fallback */
 } slots[SC_SLOT_COUNT] = {
-    [SC_SLOT_BASE] = {SC_T_inputs_diffuseColor, {0.18F, 0.18F, 0.18F}},
-    [SC_SLOT_OPACITY] = {SC_T_inputs_opacity, {1}},
-    [SC_SLOT_NORMAL] = {SC_T_inputs_normal, {0, 0, 1}},
-    [SC_SLOT_METALLIC] = {SC_T_inputs_metallic, {0}},
-    [SC_SLOT_ROUGHNESS] = {SC_T_inputs_roughness, {0.5F}},
-    [SC_SLOT_OCCLUSION] = {SC_T_inputs_occlusion, {1}},
-    [SC_SLOT_EMISSIVE] = {SC_T_inputs_emissiveColor, {0, 0, 0}},
+    [SC_SLOT_BASE] = {"the base colour", {0.18F, 0.18F, 0.18F}},
+    [SC_SLOT_OPACITY] = {"opacity", {1, 1, 1}},
+    [SC_SLOT_NORMAL] = {"the normal", {0, 0, 1}},
+    [SC_SLOT_METALLIC] = {"metalness", {0}},
+    [SC_SLOT_ROUGHNESS] = {"roughness", {0.5F, 0.5F, 0.5F}},
+    [SC_SLOT_OCCLUSION] = {"occlusion", {1, 1, 1}},
+    [SC_SLOT_EMISSIVE] = {"emission", {0}},
 };
 
 static sc_look blank_look(sc_token name)
 {
     sc_look look = {.uv_bake = SC_UV_IDENTITY, .name = name};
     for (size_t slot = 0; slot < SC_SLOT_COUNT; slot++) {
-        memcpy(look.inputs[slot].value, slots[slot].value, sizeof slots[slot].value);
-        look.inputs[slot].texture.image = SC_NONE;
+        memcpy(look.inputs[slot].value, slots[slot].value, sizeof look.inputs[slot].value);
+        look.inputs[slot].texture = (sc_texture){.image = SC_NONE, .scale = {1, 1, 1, 1}};
     }
     return look;
 }
@@ -36,84 +34,68 @@ void sc_add_default_look(sc_extractor *x)
     (void)SC_PUSH(x->context, &x->looks, look);
 }
 
-static sc_token read_word(const sc_reader *reader, sc_prim_at shader, sc_token input)
+uint32_t sc_add_look(sc_extractor *x, const sc_look *look)
 {
-    sc_value value = sc_shading_value(reader, shader, input);
-    return sc_value_token(reader->stage->context, &value);
+    uint32_t *known = sc_filed(x, SC_KEY_LOOK, look, offsetof(sc_look, name));
+    if (known && *known == SC_NONE)
+        *known = SC_APPEND(x, &x->looks, *look);
+    return known && *known != SC_NONE ? *known : SC_DISPLAY_LOOK;
 }
 
-static sc_wrap read_wrap(const sc_reader *reader, sc_prim_at shader, sc_token input)
+static uint32_t request_image(sc_extractor *x, const sc_origin *origin, sc_slot slot)
 {
-    sc_token mode = read_word(reader, shader, input);
-    if (mode == SC_T_mirror || mode == SC_T_clamp || mode == SC_T_black)
-        return mode == SC_T_mirror ? SC_WRAP_MIRROR : mode == SC_T_clamp ? SC_WRAP_CLAMP : SC_WRAP_BLACK;
-    if (mode && mode != SC_T_repeat && mode != SC_T_useMetadata)
-        sc_warn(reader->diagnostics, "bad-shader", sc_place_at(shader.path),
-                "\"%s\" is not a wrap mode, so the texture repeats",
-                sc_token_text(reader->stage->context, mode));
-    return SC_WRAP_REPEAT;
-}
-
-static uint32_t read_srgb(const sc_reader *reader, sc_prim_at shader)
-{
-    sc_token space = read_word(reader, shader, SC_T_inputs_sourceColorSpace);
-    return space == SC_T_sRGB ? 1 : space == SC_T_raw ? 0 : SC_SRGB_AUTO;
-}
-
-static uint32_t read_image(sc_extractor *x, sc_prim_at shader)
-{
-    sc_port file = sc_shading_follow(&x->reader, shader, SC_T_inputs_file);
+    sc_port file = origin->file;
     sc_value value;
     if (file.at.prim && !file.is_shader_output) {
         sc_source source = sc_attribute_source(&x->reader, file.at.prim, file.name);
-        if (sc_source_value(&x->reader, &source, &value) && sc_value_str(x->context, &value).size)
-            return sc_request_image(x, &source, sc_value_str(x->context, &value), shader.path);
+        if (sc_source_value(&x->reader, &source, &value) && sc_value_str(x->context, &value).size) {
+            uint32_t request = sc_request_image(x, &source, sc_value_str(x->context, &value), origin->shader);
+            if (slot == SC_SLOT_BASE || slot == SC_SLOT_EMISSIVE)
+ sc_use_image_as_color(x, request);
+            return request;
+        }
     }
-    sc_warn(x->reader.diagnostics, "bad-shader", sc_place_at(shader.path), "the texture names no file");
+    sc_warn(x->reader.diagnostics, "bad-shader", sc_place_at(origin->shader), "the texture names no file");
     return SC_NONE;
 }
 
-static sc_channel channel_of(sc_token output)
+/* Whether each component that varies comes from the channel in its own place, or else all from `grey`. */
+static bool reads_in_order(const sc_signal *signal, sc_channel grey)
 {
-    switch (output) {
-    case SC_T_outputs_r:
-        return SC_CHANNEL_R;
-    case SC_T_outputs_g:
-        return SC_CHANNEL_G;
-    case SC_T_outputs_b:
-        return SC_CHANNEL_B;
-    case SC_T_outputs_a:
-        return SC_CHANNEL_A;
-    default:
-        return SC_CHANNEL_RGB;
-    }
+    for (size_t k = 0; k < 3; k++)
+        if (signal->scale[k] != 0 && signal->channels[k] != (grey == SC_CHANNEL_RGB ? k : grey))
+            return false;
+    return true;
 }
 
-/* Makes the channel as wide as the slot. False if it cannot be. */
-static bool fit_channel(sc_extractor *x, sc_port output, sc_slot slot, sc_look_input *input)
+/* A slot takes a texture's first three channels, or any one. False if the signal is of no use to it. */
+static bool fit_texture(sc_extractor *x, const sc_signal *signal, sc_slot slot, sc_look_input *input)
 {
-    bool wide = sc_slot_width(slot) == 3;
-    if (wide == (input->channel == SC_CHANNEL_RGB))
-        return true;
-    bool usable = input->channel != SC_CHANNEL_A;
-    sc_warn(x->reader.diagnostics, "bad-shader", sc_place_at(output.at.path), "%s does not fit %s, so %s",
-            sc_token_text(x->context, output.name), sc_token_text(x->context, slots[slot].input),
-            !usable ? "the texture is ignored"
-            : wide  ? "the image is read as grey"
-                    : "its red channel is used");
-    for (size_t k = 0; wide && k < 3; k++) {
-        input->texture.scale[k] = input->texture.scale[input->channel];
-        input->texture.bias[k] = input->texture.bias[input->channel];
+    bool wide = sc_slot_width(slot) == 3, usable = !wide || signal->channels[0] != SC_CHANNEL_A;
+    bool in_order = !wide || reads_in_order(signal, SC_CHANNEL_RGB) || reads_in_order(signal, signal->channels[0]);
+    if (!usable || !in_order || wide == signal->is_scalar)
+        sc_warn(x->reader.diagnostics, "bad-shader", sc_place_at(signal->origin->shader),
+                "the channels that are read do not fit %s, so %s", slots[slot].name,
+                !usable     ? "the texture is ignored"
+                : !in_order ? "they are used in their own order"
+                : wide      ? "the image is read as grey"
+                            : "its red channel is used");
+    /* The other channels keep the shader's own numbers, so that slots can share the texture. */
+    input->texture = signal->origin->texture;
+    input->channel = wide ? SC_CHANNEL_RGB : signal->channels[0];
+    for (size_t k = 0; k < sc_slot_width(slot); k++) {
+        input->texture.scale[wide ? k : input->channel] = signal->scale[k] + 0;
+        input->texture.bias[wide ? k : input->channel] = signal->bias[k] + 0;
     }
-    input->channel = wide ? SC_CHANNEL_RGB : SC_CHANNEL_R;
     return usable;
 }
 
 /* Texels lie in [0, 1] and normals in [-1, 1], which some exporters forget to say. */
-static void fit_normal_map(const sc_reader *reader, sc_prim_at shader, bool mapped, sc_texture *texture)
+static void fit_normal_map(const sc_reader *reader, const sc_origin *origin, sc_texture *texture)
 {
+    bool mapped = origin->is_scaled || texture->scale[2] != 1 || texture->bias[2] != 0;
     if (!mapped && texture->image != SC_NONE)
-        sc_warn(reader->diagnostics, "bad-shader", sc_place_at(shader.path),
+        sc_warn(reader->diagnostics, "bad-shader", sc_place_at(origin->shader),
                 "the normal map has no scale or bias, so 2 and -1 are used");
     for (size_t k = 0; !mapped && k < 3; k++) {
         texture->scale[k] = 2;
@@ -123,74 +105,65 @@ static void fit_normal_map(const sc_reader *reader, sc_prim_at shader, bool mapp
     texture->bias[3] = 0;
 }
 
-static void read_texture(sc_extractor *x, sc_port output, sc_slot slot, sc_look_input *input)
+static bool is_finite(const sc_signal *signal)
 {
-    const sc_reader *reader = &x->reader;
-    sc_texture *texture = &input->texture;
-    *texture = (sc_texture){.image = SC_NONE, .scale = {1, 1, 1, 1}};
-    bool mapped = sc_shading_floats(reader, output.at, SC_T_inputs_scale, texture->scale, 4);
-    mapped |= sc_shading_floats(reader, output.at, SC_T_inputs_bias, texture->bias, 4);
-    input->channel = channel_of(output.name);
-    float fallback[4] = {0, 0, 0, 1};
-    if (sc_shading_floats(reader, output.at, SC_T_inputs_fallback, fallback, 4))
-        for (size_t k = 0; k < sc_slot_width(slot); k++) {
-            size_t from = input->channel == SC_CHANNEL_RGB ? k : input->channel;
-            input->value[k] = fallback[from] * texture->scale[from] + texture->bias[from];
-        }
-    if (!fit_channel(x, output, slot, input))
-        return;
-    texture->image = read_image(x, output.at);
-    texture->wrap[0] = read_wrap(reader, output.at, SC_T_inputs_wrapS);
-    texture->wrap[1] = read_wrap(reader, output.at, SC_T_inputs_wrapT);
-    texture->srgb = read_srgb(reader, output.at);
-    if (slot == SC_SLOT_NORMAL)
-        fit_normal_map(reader, output.at, mapped, texture);
+    return isfinite(signal->scale[0] + signal->scale[1] + signal->scale[2] + signal->bias[0] + signal->bias[1] +
+                    signal->bias[2]);
 }
 
-/* Gives the texture's shader, if a texture feeds the slot. */
-static sc_prim_at read_slot(sc_extractor *x, sc_prim_at surface, sc_slot slot, sc_look_input *input)
+/* Gives the origin, if a texture feeds the slot. */
+static const sc_origin *fill_slot(sc_extractor *x, const sc_signal *signal, sc_slot slot, sc_look_input *input)
 {
-    const sc_reader *reader = &x->reader;
-    sc_port port = sc_shading_follow(reader, surface, slots[slot].input);
-    size_t width = sc_slot_width(slot);
-    if (!port.is_shader_output) {
-        sc_port_floats(reader, port, input->value, width);
-        return (sc_prim_at){0};
+    const sc_origin *origin = signal->origin;
+    memcpy(input->value, signal->stand_in, sc_slot_width(slot) * sizeof(float));
+    if (!origin || !is_finite(signal))
+        return NULL;
+    if (!origin->is_texture) {
+        /* A reader without a name must mean the display colour. */
+        input->primvar = origin->primvar || slot != SC_SLOT_BASE ? origin->primvar : SC_T_primvars_displayColor;
+        memcpy(input->texture.scale, signal->scale, sizeof signal->scale);
+        memcpy(input->texture.bias, signal->bias, sizeof signal->bias);
+        return NULL;
     }
-    /* The value under a connection stands in if the source fails. */
-    sc_port_floats(reader, (sc_port){surface, slots[slot].input, false}, input->value, width);
-    if (sc_shader_id(reader, port.at.prim) == SC_T_UsdUVTexture)
-        read_texture(x, port, slot, input);
-    else if (!sc_primvar_reader_read(reader, port.at, &input->primvar, input->value, width))
-        sc_warn(reader->diagnostics, "unsupported-shader", sc_place_at(port.at.path),
-                "%s shaders are not evaluated, so %s is constant", sc_shader_label(reader, port.at.prim),
-                sc_token_text(x->context, slots[slot].input));
-    else if (!input->primvar && slot == SC_SLOT_BASE) /* the one that a reader without a name must mean */
-        input->primvar = SC_T_primvars_displayColor;
-    return input->texture.image == SC_NONE ? (sc_prim_at){0} : port.at;
+    if (!fit_texture(x, signal, slot, input))
+        return NULL;
+    input->texture.image = request_image(x, origin, slot);
+    if (slot == SC_SLOT_NORMAL)
+        fit_normal_map(&x->reader, origin, &input->texture);
+    return input->texture.image == SC_NONE ? NULL : origin;
 }
 
-static uint32_t read_surface(sc_extractor *x, sc_prim_at surface, sc_token name)
+static uint32_t read_surface(sc_extractor *x, sc_prim_at at, sc_surface_kind kind, sc_token name)
 {
-    sc_look look = blank_look(name);
-    float specular_workflow = 0;
-    sc_shading_floats(&x->reader, surface, SC_T_inputs_useSpecularWorkflow, &specular_workflow, 1);
-    sc_shading_floats(&x->reader, surface, SC_T_inputs_opacityThreshold, &look.cutoff, 1);
-    sc_prim_at textures[SC_SLOT_COUNT] = {0};
+    sc_network network = {&x->reader, .is_managed = kind != SC_SURFACE_PREVIEW};
+    sc_shader shader = sc_shader_at(&network, at);
+    sc_surface surface = {0};
     for (sc_slot slot = 0; slot < SC_SLOT_COUNT; slot++)
-        if (slot != SC_SLOT_METALLIC || specular_workflow == 0)
-            textures[slot] = read_slot(x, surface, slot, &look.inputs[slot]);
-    sc_read_uv_chains(&x->reader, textures, &look);
+        surface.slots[slot] = sc_signal_constant(slots[slot].value);
+    sc_read_surface(&shader, kind, &surface);
 
-    uint32_t *known = sc_filed(x, SC_KEY_LOOK, &look, offsetof(sc_look, name));
-    if (known && *known == SC_NONE)
-        *known = SC_APPEND(x, &x->looks, look);
-    return known && *known != SC_NONE ? *known : SC_DISPLAY_LOOK;
+    sc_look look = blank_look(name);
+    look.cutoff = surface.cutoff;
+    const sc_origin *textures[SC_SLOT_COUNT];
+    for (sc_slot slot = 0; slot < SC_SLOT_COUNT; slot++) {
+        if (network.is_managed) /* its types have seen to the widths */
+ surface.slots[slot].is_scalar = sc_slot_width(slot) == 1;
+        textures[slot] = fill_slot(x, &surface.slots[slot], slot, &look.inputs[slot]);
+        if (textures[slot] && x->image_requests.data[look.inputs[slot].texture.image].tiles)
+            look.tiled_slots |= 1U << slot;
+        if (surface.slots[slot].is_rough)
+            sc_warn(x->reader.diagnostics, "approximate-texture", sc_place_at(at.path),
+                    "%s needs more than one scaled texture or primvar, so the main one is used alone",
+                    slots[slot].name);
+    }
+    sc_place_textures(&x->reader, textures, &look);
+    return sc_add_look(x, &look);
 }
 
 static uint32_t read_material(sc_extractor *x, sc_prim_at material)
 {
-    sc_prim_at surface = sc_material_surface(&x->reader, material);
+    sc_surface_kind kind;
+    sc_prim_at surface = sc_material_surface(&x->reader, material, &kind);
     sc_facts *facts = surface.prim && !sc_has_connections(surface.prim) ? sc_facts_of(x, surface) : NULL;
     if (facts && facts->look != SC_NONE)
         return facts->look;
@@ -199,14 +172,14 @@ static uint32_t read_material(sc_extractor *x, sc_prim_at material)
                 "the material has no surface shader, so display colours are used");
         return SC_DISPLAY_LOOK;
     }
-    if (sc_shader_id(&x->reader, surface.prim) != SC_T_UsdPreviewSurface) {
+    if (kind == SC_SURFACE_OTHER) {
         sc_warn(x->reader.diagnostics, "unsupported-shader", sc_place_at(material.path),
-                "the surface shader %s is not UsdPreviewSurface, so display colours are used",
+                "the surface shader %s cannot be translated, so display colours are used",
                 sc_shader_label(&x->reader, surface.prim));
         return SC_DISPLAY_LOOK;
     }
     sc_token name = sc_value_token(x->context, sc_prim_metadata(material.prim, SC_T_displayName));
-    uint32_t look = read_surface(x, surface, name ? name : material.prim->name);
+    uint32_t look = read_surface(x, surface, kind, name ? name : material.prim->name);
     if (facts)
         facts->look = look;
     return look;

@@ -62,6 +62,8 @@ static recipe_key key_of(const sc_reader *reader, const sc_subject *subject, con
     for (uint32_t i = 0; i < subject->region_count; i++) {
         if (subject->regions[i].subset)
             add_source(&key, sc_attribute_source(reader, subject->regions[i].subset, SC_T_indices));
+        else if (i)
+            sc_digest_add(&key.sources, &subject->regions[i].tile, sizeof subject->regions[i].tile);
         for (size_t kind = 0; kind < SC_STREAM_COUNT; kind++)
             add_feed(reader, &key, &recipe->feeds[i].streams[kind]);
         sc_digest_add(&key.sources, &recipe->feeds[i].streams[SC_STREAM_UV].bake, sizeof(sc_uv_map));
@@ -105,6 +107,7 @@ static void plan_subject(sc_extractor *x, uint32_t index)
 {
     sc_subject *subject = &x->subjects.data[index];
     const sc_prim *prim = subject->at.prim;
+    sc_add_tile_regions(x, subject);
     sc_feeds *feeds = sc_arena_zeroed(&x->scratch, subject->region_count, sizeof *feeds);
     if (!feeds || !subject->region_count)
         return;

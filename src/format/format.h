@@ -23,11 +23,18 @@ void sc_layer_warn_of_rival(const sc_layer *layer, sc_diagnostics *diagnostics);
 /* Whether the bytes start as a text layer does, in UTF-8 or UTF-16. */
 bool sc_usda_sniff(scrim_bytes bytes);
 
+/* Whether the bytes are XML whose first element is <materialx>. */
+bool sc_mtlx_sniff(scrim_context *context, scrim_bytes bytes);
+
 /* Each reader fills an empty layer, and names `layer->location` in errors. After a failure the layer is fit
  * only to be released. */
 
 /* The layer keeps nothing of `text`. */
 SCRIM_NODISCARD scrim_status sc_usda_read(sc_layer *layer, sc_str text, scrim_error *error);
+
+/* Likewise. `assets` finds the documents that this one includes, and may be NULL. */
+SCRIM_NODISCARD scrim_status sc_mtlx_read(sc_layer *layer, sc_assets *assets, scrim_bytes bytes,
+                                          scrim_error *error);
 
 /* The layer borrows `bytes`. */
 SCRIM_NODISCARD scrim_status sc_usdc_read(sc_layer *layer, scrim_bytes bytes, scrim_error *error);

@@ -57,7 +57,6 @@ static const char *impostor(sc_str text)
         {"{", false, "JSON, perhaps a glTF file"},
         {"<!doctype html", true, html},
         {"<html", true, html},
-        {"<materialx", true, "a MaterialX document"},
         {"<collada", true, "a COLLADA file"},
         {"<", false, "an XML document"},
         {"mtllib ", true, obj},
@@ -84,13 +83,14 @@ static void evict_blob(void *source, scrim_bytes part)
     sc_blob_evict(source, part);
 }
 
-static scrim_status read_source(sc_layer *layer, scrim_error *error)
+static scrim_status read_source(sc_layer *layer, sc_assets *assets, scrim_error *error)
 {
     scrim_bytes bytes = sc_blob_bytes(layer->source);
     sc_str text = {bytes.data, bytes.size};
     if (sc_str_starts(text, SC_STR(SC_CRATE_MAGIC)))
         return sc_usdc_read(layer, bytes, error);
-    if (!sc_usda_sniff(bytes)) {
+    bool is_usda = sc_usda_sniff(bytes);
+    if (!is_usda && !sc_mtlx_sniff(layer->context, bytes)) {
         const char *name = sc_token_text(layer->context, layer->location), *what = impostor(text);
         if (what)
             return sc_fail(error, SCRIM_ERROR_FORMAT, "%s: is not a USD layer: it is %s", name, what);
@@ -99,7 +99,7 @@ static scrim_status read_source(sc_layer *layer, scrim_error *error)
         sc_error_at_byte(error, name, 0);
         return SCRIM_ERROR_FORMAT;
     }
-    scrim_status status = sc_usda_read(layer, text, error);
+    scrim_status status = is_usda ? sc_usda_read(layer, text, error) : sc_mtlx_read(layer, assets, bytes, error);
     sc_blob_release(layer->source);
     layer->source = NULL;
     layer->release_source = NULL;
@@ -123,7 +123,7 @@ scrim_status sc_layer_open_decided(scrim_context *context, sc_assets *assets, sc
         (*layer)->source = blob;
         (*layer)->release_source = release_blob;
         (*layer)->evict_source = evict_blob;
-        status = read_source(*layer, error);
+        status = read_source(*layer, assets, error);
     } else {
         sc_blob_release(blob);
     }

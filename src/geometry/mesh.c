@@ -85,6 +85,11 @@ static bool copy_channels(const sc_build *build)
             return false;
         gather(build, channels[SC_STREAM_UV], 2, out->uvs, 2);
     }
+    if (channels[SC_STREAM_SECOND_UV].values) {
+        if (!(out->second_uvs = new_stream(build, 2)))
+            return false;
+        gather(build, channels[SC_STREAM_SECOND_UV], 2, out->second_uvs, 2);
+    }
     if (out->vertex_count && (channels[SC_STREAM_COLOR].values || channels[SC_STREAM_OPACITY].values)) {
         if (!(out->colors = new_stream(build, 4)))
             return false;

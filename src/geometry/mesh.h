@@ -19,6 +19,7 @@ typedef enum sc_stream_kind {
     SC_STREAM_UV,      /* 2 */
     SC_STREAM_COLOR,   /* 3 */
     SC_STREAM_OPACITY, /* 1 */
+    SC_STREAM_SECOND_UV, /* 2 */
     SC_STREAM_COUNT
 } sc_stream_kind;
 
@@ -62,10 +63,10 @@ typedef enum sc_mesh_fault {
     SC_FAULT_REFITTED = 1 << 1,    /* likewise, but they fit another interpolation or the points in use */
     SC_FAULT_INDEX = 1 << 2,       /* an index is out of range, so it is dropped */
     SC_FAULT_VALUE = 1 << 3,       /* non-finite values and zero normals, which are replaced */
-    SC_FAULT_SHORT_FACE = 1 << 16, /* faces of under three corners, which are skipped */
-    SC_FAULT_POINT = 1 << 17,      /* non-finite points, whose faces are skipped */
-    SC_FAULT_HOLE = 1 << 18,       /* hole indices out of range, which are ignored */
-    SC_FAULT_WINDING = 1 << 19     /* the winding opposes the normals, so `left_handed` is toggled */
+    SC_FAULT_SHORT_FACE = 1 << 20, /* faces of under three corners, which are skipped */
+    SC_FAULT_POINT = 1 << 21,      /* non-finite points, whose faces are skipped */
+    SC_FAULT_HOLE = 1 << 22,       /* hole indices out of range, which are ignored */
+    SC_FAULT_WINDING = 1 << 23     /* the winding opposes the normals, so `left_handed` is toggled */
 } sc_mesh_fault;
 
 #define SC_STREAM_FAULT(kind, fault) ((uint32_t)(fault) << 4 * (kind))
@@ -90,6 +91,7 @@ typedef struct sc_triangles {
     float *normals;        /* 3, of unit length */
     float *tangents;       /* 4, or NULL: a unit vector along +s, and w such that w (N x T) is along +t */
     float *uvs;            /* 2, or NULL: USD's own st */
+    float *second_uvs; /* 2, or NULL */
     float *colors;         /* 4, or NULL: colour and opacity, with 1 for whichever is absent */
     uint32_t *points;      /* the point that each vertex came from */
     uint32_t *indices;     /* wound as the faces were */

@@ -179,6 +179,7 @@ const char *sc_mesh_fault_text(uint32_t fault)
         STREAM_TEXTS("texture coordinates", "not finite"),
         STREAM_TEXTS("colours", "not finite"),
         STREAM_TEXTS("opacities", "not finite"),
+        STREAM_TEXTS("second texture coordinates", "not finite"),
         "faces with fewer than three corners are skipped",
         "some points are not finite, so their faces are skipped",
         "holeIndices names faces that do not exist",

@@ -1,5 +1,7 @@
 #include "schema/shading.h"
 
+#include "asset/address.h"
+
 /* Bounds both the depth of a search and, where connections branch, its work. */
 enum { MAX_STEPS = 128 };
 
@@ -100,20 +102,6 @@ bool sc_shading_floats(const sc_reader *reader, sc_prim_at shader, sc_token inpu
     return sc_port_floats(reader, sc_shading_follow(reader, shader, input), floats, count);
 }
 
-bool sc_primvar_reader_read(const sc_reader *reader, sc_prim_at shader, sc_token *primvar, float *fallback,
-                            size_t count)
-{
-    scrim_context *context = reader->stage->context;
-    if (!sc_str_starts(sc_token_str(context, sc_shader_id(reader, shader.prim)), SC_STR("UsdPrimvarReader_")))
-        return false;
-    sc_value varname = sc_shading_value(reader, shader, SC_T_inputs_varname);
-    sc_str name = sc_value_str(context, &varname), prefix = SC_STR("primvars:");
-    *primvar =
-        name.size ? sc_token_join(context, sc_str_starts(name, prefix) ? SC_STR("") : prefix, name) : 0;
-    sc_shading_floats(reader, shader, SC_T_inputs_fallback, fallback, count);
-    return true;
-}
-
 bool sc_has_connections(const sc_prim *prim)
 {
     for (uint32_t i = 0; i < prim->index.count; i++) {
@@ -140,6 +128,8 @@ const char *sc_shader_label(const sc_reader *reader, const sc_prim *shader)
     sc_list names = id ? (sc_list){0} : sc_prim_properties(reader, shader);
     for (uint32_t i = 0; i < names.count; i++) {
         sc_token name = (sc_token)names.items[i].key;
+        if (sc_str_ends(sc_token_str(context, name), SC_STR(":sourceCode")))
+            return sc_token_text(context, name);
         if (!sc_str_ends(sc_token_str(context, name), SC_STR(":sourceAsset")))
             continue;
         sc_value file = sc_read_value(reader, shader, name);
@@ -149,30 +139,44 @@ const char *sc_shader_label(const sc_reader *reader, const sc_prim *shader)
     return id ? sc_token_text(context, id) : "(unnamed)";
 }
 
-/* Sets `best` unless it is set and the output is no better. True for a UsdPreviewSurface. */
-static bool try_surface(const sc_reader *reader, sc_prim_at material, sc_token output, sc_prim_at *best)
+static sc_surface_kind kind_of(const sc_reader *reader, const sc_prim *shader)
 {
-    sc_port port = sc_shading_follow(reader, material, output);
-    if (!port.is_shader_output)
-        return false;
-    bool is_preview = sc_shader_id(reader, port.at.prim) == SC_T_UsdPreviewSurface;
-    if (is_preview || !best->prim)
-        *best = port.at;
-    return is_preview;
+    static const char *const prefixes[] = {[SC_SURFACE_OMNI_PBR] = "OmniPBR",
+                                           [SC_SURFACE_STANDARD] = "ND_standard_surface_surfaceshader",
+                                           [SC_SURFACE_OPEN_PBR] = "ND_open_pbr_surface_surfaceshader",
+                                           [SC_SURFACE_GLTF] = "ND_gltf_pbr_surfaceshader",
+                                           [SC_SURFACE_MATERIALX_PREVIEW] = "ND_UsdPreviewSurface_surfaceshader"};
+    if (sc_shader_id(reader, shader) == SC_T_UsdPreviewSurface)
+        return SC_SURFACE_PREVIEW;
+    sc_str name = sc_address_name(sc_str_from(sc_shader_label(reader, shader)));
+    for (sc_surface_kind kind = SC_SURFACE_OMNI_PBR; kind < SC_COUNT(prefixes); kind++)
+        if (sc_str_starts(name, sc_str_from(prefixes[kind])))
+            return kind;
+    return SC_SURFACE_OTHER;
 }
 
-sc_prim_at sc_material_surface(const sc_reader *reader, sc_prim_at material)
+static void try_surface(const sc_reader *reader, sc_prim_at material, sc_token output, sc_prim_at *best,
+                        sc_surface_kind *best_kind)
+{
+    sc_port port = sc_shading_follow(reader, material, output);
+    sc_surface_kind kind = port.is_shader_output ? kind_of(reader, port.at.prim) : SC_SURFACE_OTHER;
+    if (port.is_shader_output && (kind > *best_kind || !best->prim)) {
+        *best = port.at;
+        *best_kind = kind;
+    }
+}
+
+sc_prim_at sc_material_surface(const sc_reader *reader, sc_prim_at material, sc_surface_kind *kind)
 {
     sc_prim_at best = {0};
-    if (try_surface(reader, material, SC_T_outputs_surface, &best))
-        return best;
-    sc_list names = sc_prim_properties(reader, material.prim);
-    for (uint32_t i = 0; i < names.count; i++) {
+    *kind = SC_SURFACE_OTHER;
+    try_surface(reader, material, SC_T_outputs_surface, &best, kind);
+    sc_list names = *kind == SC_SURFACE_PREVIEW ? (sc_list){0} : sc_prim_properties(reader, material.prim);
+    for (uint32_t i = 0; i < names.count && *kind != SC_SURFACE_PREVIEW; i++) {
         sc_token name = (sc_token)names.items[i].key;
         sc_str text = sc_token_str(reader->stage->context, name);
-        if (sc_str_starts(text, SC_STR("outputs:")) && sc_str_ends(text, SC_STR(":surface")) &&
-            try_surface(reader, material, name, &best))
-            break;
+        if (sc_str_starts(text, SC_STR("outputs:")) && sc_str_ends(text, SC_STR(":surface")))
+            try_surface(reader, material, name, &best, kind);
     }
     return best;
 }

@@ -24,11 +24,6 @@ bool sc_port_floats(const sc_reader *reader, sc_port port, float *floats, size_t
 bool sc_shading_floats(const sc_reader *reader, sc_prim_at shader, sc_token input, float *floats,
                        size_t count);
 
-/* False unless the shader is a UsdPrimvarReader. Sets `primvar` to the full name of the one that it reads, or
- * 0, and `fallback` if it has one. */
-bool sc_primvar_reader_read(const sc_reader *reader, sc_prim_at shader, sc_token *primvar, float *fallback,
-                            size_t count);
-
 /* False if no attribute has a connection, so that the prim's own values say all. */
 bool sc_has_connections(const sc_prim *prim);
 
@@ -39,7 +34,18 @@ sc_token sc_shader_id(const sc_reader *reader, const sc_prim *shader);
  * arena. */
 const char *sc_shader_label(const sc_reader *reader, const sc_prim *shader);
 
-/* A material's surface shader: a UsdPreviewSurface in any render context, or else the first of any kind. */
-sc_prim_at sc_material_surface(const sc_reader *reader, sc_prim_at material);
+/* In rising order of preference. */
+typedef enum sc_surface_kind {
+    SC_SURFACE_OTHER,
+    SC_SURFACE_OMNI_PBR,
+    SC_SURFACE_STANDARD,
+    SC_SURFACE_OPEN_PBR,
+    SC_SURFACE_GLTF,
+    SC_SURFACE_MATERIALX_PREVIEW,
+    SC_SURFACE_PREVIEW
+} sc_surface_kind;
+
+/* A material's surface shader: of those in any render context, the first of the best kind. */
+sc_prim_at sc_material_surface(const sc_reader *reader, sc_prim_at material, sc_surface_kind *kind);
 
 #endif

@@ -158,7 +158,7 @@ static void an_unusable_image_gives_way_to_the_fallback(void **state)
     static const char *const cases[][3] = {{FALLING_BACK("absent.png"), "missing-asset", "absent.png"},
                                            {FALLING_BACK("corrupt.png"), "bad-image", "corrupt.png"},
                                            {FALLING_BACK("float.exr"), "bad-image", "float.exr"},
-                                           {FALLING_BACK("t.<UDIM>.png"), "unsupported-image", "UDIM"},
+                                           {FALLING_BACK("t.<UDIM>.png"), "missing-asset", "UDIM"},
                                            {FALLING_BACK(""), "bad-shader", "no file"}};
     for (size_t i = 0; i < SC_COUNT(cases); i++) {
         test_scene *s = test_scene_load(*state, cases[i][0]);

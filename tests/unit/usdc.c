@@ -206,7 +206,7 @@ static void other_files_are_named_for_what_they_are(void **state)
         {"", "it is empty"},
         {"version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer"},
         {"\n<!DOCTYPE html>\n<html>", "an HTML page"},
-        {"<?xml version=\"1.0\"?>\n<materialx>", "MaterialX"},
+        {"<?xml version=\"1.0\"?>\n<svg>", "XML"},
         {"glTF\2", "a glTF file"},
         {"# Blender\nv 1 2 3\n", "OBJ"},
         {"\x89PNG\r\n", "a PNG image"},
