@@ -1,7 +1,7 @@
 # Each file in unit/ is a cmocka program. They may use internal headers, and the libraries that scrim's own
 # small codecs are checked against.
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(test_libraries REQUIRED IMPORTED_TARGET cmocka liblz4 jansson zlib)
+pkg_check_modules(test_libraries REQUIRED IMPORTED_TARGET cmocka liblz4 jansson zlib expat)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support})

@@ -60,9 +60,10 @@ typedef struct sc_uv_map {
 enum { SC_SRGB_AUTO = 2 }; /* a third value of sc_texture.srgb, in a look */
 
 typedef struct sc_look_input {
-    float value[3];     /* unless the primvar or the texture gives one */
-    sc_token primvar;   /* the texture's UVs if they are not the look's own; without one, the value; or 0 */
-    sc_texture texture; /* its image is an image request, or SC_NONE; its scale and bias serve a primvar too */
+    float value[3];   /* unless the primvar or the texture gives one */
+    sc_token primvar; /* the texture's UVs, or without one the value; may be 0 */
+    sc_texture
+        texture; /* its image is an image request, or SC_NONE; its scale and bias serve a primvar too */
     sc_channel channel;
 } sc_look_input;
 
@@ -71,7 +72,7 @@ typedef struct sc_look {
     sc_look_input inputs[SC_SLOT_COUNT];
     float cutoff;
     uint32_t tiled_slots; /* a bit for each whose image is a UDIM set */
-    sc_token uv_primvar;  /* the first set of UVs, or 0 for whichever the gprim has */
+    sc_token uv_primvar;  /* the UVs that the other `uv_` fields are about; may be 0 */
     uint32_t uv_implied;  /* 1 if no shader names it, so its absence is no fault */
     float uv_fallback[2];
     sc_uv_map uv_bake; /* what the textures' own transforms cannot state */
@@ -82,8 +83,8 @@ enum { SC_DISPLAY_LOOK = 0 }; /* for gprims without a usable material: displayCo
 
 typedef struct sc_image_request {
     sc_token identifier, authored;
-    sc_path shader; /* the first to name it */
-    uint32_t image; /* in the scene; SC_NONE if it cannot be used */
+    sc_path shader;        /* the first to name it */
+    uint32_t image;        /* in the scene; SC_NONE if it cannot be used */
     const uint32_t *tiles; /* of a UDIM set, which has no file itself: each tile's request, or SC_NONE */
     bool is_color;         /* a colour slot reads it */
     bool srgb;             /* how its texels are encoded, unless a shader says so and it is not `is_float` */
@@ -259,10 +260,11 @@ uint32_t sc_request_image(sc_extractor *x, const sc_source *source, sc_str autho
 /* Says that a colour slot reads the request's images. Accepts SC_NONE. */
 void sc_use_image_as_color(sc_extractor *x, uint32_t request);
 
-/* Gives the subject a region for each UDIM tile of its looks, and later moves triangles into those regions. The
- * second is false if memory runs out, and many threads may call it. */
+/* Gives the subject a region for each UDIM tile of its looks, and later moves triangles into those regions.
+ * The second is false if memory runs out, and many threads may call it. */
 void sc_add_tile_regions(sc_extractor *x, sc_subject *subject);
-bool sc_cut_subject_tiles(const sc_subject *subject, sc_arena *results, sc_arena *scratch, sc_triangles *triangles);
+bool sc_cut_subject_tiles(const sc_subject *subject, sc_arena *results, sc_arena *scratch,
+                          sc_triangles *triangles);
 
 /* The material that a look gives on a subject. Sets the feeds, other than the normals', that it needs. */
 uint32_t sc_material_of(sc_extractor *x, const sc_subject *subject, uint32_t look_index, sc_feeds *feeds);

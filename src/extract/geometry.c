@@ -35,7 +35,8 @@ static geometry_key key_of(const sc_triangles *t)
     const struct {
         const float *values;
         size_t width;
-    } streams[] = {{t->positions, 3}, {t->normals, 3}, {t->tangents, 4}, {t->uvs, 2}, {t->second_uvs, 2}, {t->colors, 4}};
+    } streams[] = {{t->positions, 3}, {t->normals, 3},    {t->tangents, 4},
+                   {t->uvs, 2},       {t->second_uvs, 2}, {t->colors, 4}};
     geometry_key key = {.last_region = t->ranges[t->range_count - 1].subset, .flags = t->left_handed};
     for (size_t i = 0; i < SC_COUNT(streams); i++) {
         key.flags = key.flags << 1 | (streams[i].values != NULL);

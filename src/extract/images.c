@@ -1,4 +1,5 @@
-/* Finds the files that textures name, and checks them on all cores. Those that browsers cannot decode become PNG. Equal files reach the sink once. */
+/* Finds the files that textures name, and checks them on all cores. Those that browsers cannot decode become
+ * PNG. Equal files reach the sink once. */
 #include "asset/address.h"
 #include "base/hash.h"
 #include "base/parallel.h"
@@ -10,15 +11,18 @@ enum { FIRST_TILE = 1001 };
 
 static uint32_t request_found(sc_extractor *x, sc_token location, sc_token authored, sc_path shader)
 {
-    sc_token identifier = sc_assets_resolve(x->reader.stage->assets, location, sc_token_str(x->context, authored), x->reader.diagnostics);
+    sc_token identifier = sc_assets_resolve(x->reader.stage->assets, location,
+                                            sc_token_str(x->context, authored), x->reader.diagnostics);
     uint32_t *known = identifier ? sc_filed(x, SC_KEY_IMAGE_FILE, &identifier, sizeof identifier) : NULL;
     if (known && *known == SC_NONE)
-        *known = SC_APPEND(x, &x->image_requests, (sc_image_request){identifier, authored, shader, .image = SC_NONE});
+        *known = SC_APPEND(x, &x->image_requests,
+                           (sc_image_request){identifier, authored, shader, .image = SC_NONE});
     return known ? *known : SC_NONE;
 }
 
 /* `marker` is where <UDIM> stands in the pattern. SC_NONE if there is no tile at all. */
-static uint32_t request_tiles(sc_extractor *x, sc_token location, const char *pattern, const char *marker, sc_path shader)
+static uint32_t request_tiles(sc_extractor *x, sc_token location, const char *pattern, const char *marker,
+                              sc_path shader)
 {
     uint32_t *tiles = SC_ARRAY(&x->arena, uint32_t, SC_TILE_COUNT);
     bool any = false;
@@ -30,17 +34,21 @@ static uint32_t request_tiles(sc_extractor *x, sc_token location, const char *pa
         tiles[tile] = request_found(x, location, sc_text_finish_token(&path), shader);
         any |= tiles[tile] != SC_NONE;
     }
-    return any ? SC_APPEND(x, &x->image_requests, (sc_image_request){.image = SC_NONE, .tiles = tiles}) : SC_NONE;
+    return any ? SC_APPEND(x, &x->image_requests, (sc_image_request){.image = SC_NONE, .tiles = tiles})
+               : SC_NONE;
 }
 
 static uint32_t request_file(sc_extractor *x, const sc_layer *layer, sc_token authored, sc_path shader)
 {
     sc_str text = sc_token_str(x->context, authored);
     const char *marker = strstr(text.data, "<UDIM>");
-    uint32_t request = !layer ? SC_NONE : marker ? request_tiles(x, layer->location, text.data, marker, shader) : request_found(x, layer->location, authored, shader);
+    uint32_t request = !layer   ? SC_NONE
+                       : marker ? request_tiles(x, layer->location, text.data, marker, shader)
+                                : request_found(x, layer->location, authored, shader);
     if (request == SC_NONE) {
         sc_absence why = sc_assets_absence(x->reader.stage->assets, layer ? layer->location : 0, text);
-        sc_warn(x->reader.diagnostics, why.code, (sc_place){layer ? layer->identifier : 0, shader}, "the image @%s@ %s", text.data, why.words);
+        sc_warn(x->reader.diagnostics, why.code, (sc_place){layer ? layer->identifier : 0, shader},
+                "the image @%s@ %s", text.data, why.words);
         (void)SC_PUSH(x->context, &x->notes->missing_assets, authored);
     }
     return request;

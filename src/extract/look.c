@@ -51,7 +51,7 @@ static uint32_t request_image(sc_extractor *x, const sc_origin *origin, sc_slot 
         if (sc_source_value(&x->reader, &source, &value) && sc_value_str(x->context, &value).size) {
             uint32_t request = sc_request_image(x, &source, sc_value_str(x->context, &value), origin->shader);
             if (slot == SC_SLOT_BASE || slot == SC_SLOT_EMISSIVE)
- sc_use_image_as_color(x, request);
+                sc_use_image_as_color(x, request);
             return request;
         }
     }
@@ -72,7 +72,8 @@ static bool reads_in_order(const sc_signal *signal, sc_channel grey)
 static bool fit_texture(sc_extractor *x, const sc_signal *signal, sc_slot slot, sc_look_input *input)
 {
     bool wide = sc_slot_width(slot) == 3, usable = !wide || signal->channels[0] != SC_CHANNEL_A;
-    bool in_order = !wide || reads_in_order(signal, SC_CHANNEL_RGB) || reads_in_order(signal, signal->channels[0]);
+    bool in_order =
+        !wide || reads_in_order(signal, SC_CHANNEL_RGB) || reads_in_order(signal, signal->channels[0]);
     if (!usable || !in_order || wide == signal->is_scalar)
         sc_warn(x->reader.diagnostics, "bad-shader", sc_place_at(signal->origin->shader),
                 "the channels that are read do not fit %s, so %s", slots[slot].name,
@@ -107,12 +108,13 @@ static void fit_normal_map(const sc_reader *reader, const sc_origin *origin, sc_
 
 static bool is_finite(const sc_signal *signal)
 {
-    return isfinite(signal->scale[0] + signal->scale[1] + signal->scale[2] + signal->bias[0] + signal->bias[1] +
-                    signal->bias[2]);
+    return isfinite(signal->scale[0] + signal->scale[1] + signal->scale[2] + signal->bias[0] +
+                    signal->bias[1] + signal->bias[2]);
 }
 
 /* Gives the origin, if a texture feeds the slot. */
-static const sc_origin *fill_slot(sc_extractor *x, const sc_signal *signal, sc_slot slot, sc_look_input *input)
+static const sc_origin *fill_slot(sc_extractor *x, const sc_signal *signal, sc_slot slot,
+                                  sc_look_input *input)
 {
     const sc_origin *origin = signal->origin;
     memcpy(input->value, signal->stand_in, sc_slot_width(slot) * sizeof(float));
@@ -120,7 +122,8 @@ static const sc_origin *fill_slot(sc_extractor *x, const sc_signal *signal, sc_s
         return NULL;
     if (!origin->is_texture) {
         /* A reader without a name must mean the display colour. */
-        input->primvar = origin->primvar || slot != SC_SLOT_BASE ? origin->primvar : SC_T_primvars_displayColor;
+        input->primvar =
+            origin->primvar || slot != SC_SLOT_BASE ? origin->primvar : SC_T_primvars_displayColor;
         memcpy(input->texture.scale, signal->scale, sizeof signal->scale);
         memcpy(input->texture.bias, signal->bias, sizeof signal->bias);
         return NULL;
@@ -147,7 +150,7 @@ static uint32_t read_surface(sc_extractor *x, sc_prim_at at, sc_surface_kind kin
     const sc_origin *textures[SC_SLOT_COUNT];
     for (sc_slot slot = 0; slot < SC_SLOT_COUNT; slot++) {
         if (network.is_managed) /* its types have seen to the widths */
- surface.slots[slot].is_scalar = sc_slot_width(slot) == 1;
+            surface.slots[slot].is_scalar = sc_slot_width(slot) == 1;
         textures[slot] = fill_slot(x, &surface.slots[slot], slot, &look.inputs[slot]);
         if (textures[slot] && x->image_requests.data[look.inputs[slot].texture.image].tiles)
             look.tiled_slots |= 1U << slot;

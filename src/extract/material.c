@@ -99,8 +99,8 @@ static void scale_value(const sc_texture *by, float value[3])
 }
 
 /* `asked` says that a shader names the primvar, so that its absence is a fault. */
-static void read_primvar(sc_extractor *x, const sc_subject *subject, const sc_look_input *input, bool asked, sc_slot slot,
-                         sc_material *material, sc_feeds *feeds)
+static void read_primvar(sc_extractor *x, const sc_subject *subject, const sc_look_input *input, bool asked,
+                         sc_slot slot, sc_material *material, sc_feeds *feeds)
 {
     sc_token name = input->primvar;
     sc_primvar primvar = sc_primvar_find(&x->reader, subject->at.prim, subject->primvars, name);
@@ -116,7 +116,7 @@ static void read_primvar(sc_extractor *x, const sc_subject *subject, const sc_lo
             feeds->streams[slot == SC_SLOT_BASE ? SC_STREAM_COLOR : SC_STREAM_OPACITY].primvar = primvar;
             material->vertex_opacity |= slot == SC_SLOT_OPACITY;
             value[0] = value[1] = value[2] = 1;
- scale_value(&input->texture, value);
+            scale_value(&input->texture, value);
             return;
         }
         fault = "varies over the surface, which only colour and opacity can";
@@ -129,9 +129,10 @@ static void read_primvar(sc_extractor *x, const sc_subject *subject, const sc_lo
                 "%s %s, so the material's fallback is used", sc_token_text(x->context, name), fault);
 }
 
-static sc_feed uv_feed(sc_extractor *x, const sc_subject *subject, const sc_look *look, bool textured)
+/* `name` is the primvar that the textures read, or 0 for whichever the gprim has. */
+static sc_feed uv_feed(sc_extractor *x, const sc_subject *subject, const sc_look *look, bool textured,
+                       sc_token name)
 {
-    sc_token name = textured ? look->uv_primvar : 0;
     sc_feed feed = {.bake = textured ? look->uv_bake : SC_UV_IDENTITY, .optional = !textured};
     if (subject->shape) /* it has UVs of its own */
         return feed;
@@ -146,7 +147,7 @@ static sc_feed uv_feed(sc_extractor *x, const sc_subject *subject, const sc_look
         sc_uv_map_apply(&look->uv_bake, look->uv_fallback, feed.bake.m[2]);
         sc_warn(x->reader.diagnostics, "bad-primvar", sc_place_at(subject->at.path),
                 "the mesh is textured but has no UVs, so it shows one texel");
-    } else if (name && !look->uv_implied) {
+    } else if (name && !(look->uv_implied && name == look->uv_primvar)) {
         sc_warn(x->reader.diagnostics, "bad-primvar", sc_place_at(subject->at.path),
                 "%s is missing, so %s is used", sc_token_text(x->context, name),
                 sc_token_text(x->context, feed.primvar.name));
@@ -154,21 +155,21 @@ static sc_feed uv_feed(sc_extractor *x, const sc_subject *subject, const sc_look
     return feed;
 }
 
-/* 1 if the texture can have the second set of UVs, whose feed it then sets. */
-static uint32_t choose_uv_set(sc_extractor *x, const sc_subject *subject, sc_token name, sc_feeds *feeds)
+/* Whether the primvar can be the second set of UVs, whose feed it then sets. */
+static bool take_second_uvs(sc_extractor *x, const sc_subject *subject, sc_token name, sc_feeds *feeds)
 {
     sc_primvar *second = &feeds->streams[SC_STREAM_SECOND_UV].primvar;
     if (!name || subject->shape || name == feeds->streams[SC_STREAM_UV].primvar.name)
-        return 0;
+        return false;
     sc_primvar found = sc_primvar_find(&x->reader, subject->at.prim, subject->primvars, name);
     if (found.prim && (!second->prim || second->name == name)) {
         *second = found;
-        return 1;
+        return true;
     }
-    sc_warn(x->reader.diagnostics, found.prim ? "approximate-texture" : "bad-primvar", sc_place_at(subject->at.path),
-            "%s %s, so the material's first UVs are used", sc_token_text(x->context, name),
-            found.prim ? "would be a third set of UVs" : "is missing");
-    return 0;
+    sc_warn(x->reader.diagnostics, found.prim ? "approximate-texture" : "bad-primvar",
+            sc_place_at(subject->at.path), "%s %s, so the material's first UVs are used",
+            sc_token_text(x->context, name), found.prim ? "would be a third set of UVs" : "is missing");
+    return false;
 }
 
 static bool has_image(const sc_extractor *x, const sc_look_input *input)
@@ -181,13 +182,18 @@ uint32_t sc_material_of(sc_extractor *x, const sc_subject *subject, uint32_t loo
     const sc_look *look = &x->looks.data[look_index];
     sc_material material = constant_material(look);
     bool textured = look->tiled_slots != 0;
-    for (sc_slot slot = 0; slot < SC_SLOT_COUNT; slot++)
-        textured |= has_image(x, &look->inputs[slot]);
-    feeds->streams[SC_STREAM_UV] = uv_feed(x, subject, look, textured);
+    sc_token uvs = textured ? look->uv_primvar : 0;
+    for (const sc_look_input *input = look->inputs; input < look->inputs + SC_SLOT_COUNT; input++)
+        if (has_image(x, input)) {
+            textured = true;
+            uvs = uvs ? uvs : input->primvar;
+        }
+    feeds->streams[SC_STREAM_UV] = uv_feed(x, subject, look, textured, uvs);
     for (sc_slot slot = 0; slot < SC_SLOT_COUNT; slot++) {
         const sc_look_input *input = &look->inputs[slot];
         if (has_image(x, input))
-            material.inputs[slot].texture = add_texture(x, input, slot, choose_uv_set(x, subject, input->primvar, feeds));
+            material.inputs[slot].texture = add_texture(
+                x, input, slot, input->primvar != uvs && take_second_uvs(x, subject, input->primvar, feeds));
         else if (input->primvar && input->texture.image == SC_NONE)
             read_primvar(x, subject, input, look_index != SC_DISPLAY_LOOK, slot, &material, feeds);
     }

@@ -14,7 +14,8 @@ sc_shader sc_shader_at(sc_network *network, sc_prim_at at)
 bool sc_shader_is(const sc_shader *shader, const char *category)
 {
     sc_str name = sc_str_from(category);
-    return sc_str_starts(shader->id, name) && (shader->id.size == name.size || shader->id.data[name.size] == '_');
+    return sc_str_starts(shader->id, name) &&
+           (shader->id.size == name.size || shader->id.data[name.size] == '_');
 }
 
 /* 0 if no layer has the name. */
@@ -97,7 +98,8 @@ static sc_signal remap(const sc_shader *shader)
 /* Slots are clamped anyway, so a texture is only wrong under a narrower range. */
 static sc_signal clamp(const sc_shader *shader)
 {
-    sc_signal in = operand(shader, "in", 0), low = operand(shader, "low", 0), high = operand(shader, "high", 1);
+    sc_signal in = operand(shader, "in", 0), low = operand(shader, "low", 0),
+              high = operand(shader, "high", 1);
     in.is_rough |= in.origin && !(sc_signal_is(low, 0) && sc_signal_is(high, 1));
     for (size_t k = 0; !in.origin && k < 4; k++)
         in.stand_in[k] = in.bias[k] = SC_MAX(SC_MIN(in.bias[k], high.bias[k]), low.bias[k]);
@@ -106,7 +108,8 @@ static sc_signal clamp(const sc_shader *shader)
 
 static sc_signal contrast(const sc_shader *shader)
 {
-    sc_signal pivot = operand(shader, "pivot", 0.5F), offset = sc_signal_subtract(operand(shader, "in", 0), pivot);
+    sc_signal pivot = operand(shader, "pivot", 0.5F),
+              offset = sc_signal_subtract(operand(shader, "in", 0), pivot);
     return sc_signal_add(sc_signal_multiply(offset, operand(shader, "amount", 1)), pivot);
 }
 
@@ -203,7 +206,8 @@ static bool follow(const sc_shader *shader, const char *input, sc_signal *out)
         return read_constant(shader->network, port, out);
     /* The value under a connection stands in if the source fails. */
     sc_signal own = *out;
-    bool has_own = read_constant(shader->network, (sc_port){shader->at, input_name(shader, input), false}, &own);
+    bool has_own =
+        read_constant(shader->network, (sc_port){shader->at, input_name(shader, input), false}, &own);
     if (!evaluate(shader->network, port, out)) {
         *out = own;
         return has_own;

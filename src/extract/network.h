@@ -46,8 +46,8 @@ bool sc_read_varying(const sc_shader *shader, sc_str output, sc_signal *out);
 /* False unless the shader reads a primvar. `*primvar` is its full name, or 0 if it names none. */
 bool sc_read_primvar_name(const sc_shader *shader, sc_token *primvar, const char **fallback_input);
 
-/* A repeating texture whose file is an input of the shader; NULL if memory runs out. `srgb` applies unless the
- * file's attribute has a colour space. */
+/* A repeating texture whose file is an input of the shader; NULL if memory runs out. `srgb` applies unless
+ * the file's attribute has a colour space. */
 sc_origin *sc_new_texture(const sc_shader *shader, const char *file_input, uint32_t srgb);
 
 /* From the colour space of the port's attribute, if it has one, to linear Rec. 709. */

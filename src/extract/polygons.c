@@ -2,8 +2,11 @@
 #include "extract/surfaces.h"
 #include "extract/uv_chain.h"
 
-static const uint8_t widths[SC_STREAM_COUNT] = {
-    [SC_STREAM_NORMAL] = 3, [SC_STREAM_UV] = 2, [SC_STREAM_COLOR] = 3, [SC_STREAM_OPACITY] = 1, [SC_STREAM_SECOND_UV] = 2};
+static const uint8_t widths[SC_STREAM_COUNT] = {[SC_STREAM_NORMAL] = 3,
+                                                [SC_STREAM_UV] = 2,
+                                                [SC_STREAM_COLOR] = 3,
+                                                [SC_STREAM_OPACITY] = 1,
+                                                [SC_STREAM_SECOND_UV] = 2};
 
 typedef struct loader {
     const sc_reader *reader;
@@ -53,7 +56,8 @@ static bool assign_faces(const loader *l)
     uint32_t *regions = sc_arena_zeroed(l->reader->arena, mesh->face_count, sizeof *regions);
     if (!regions)
         return false;
-    for (uint32_t region = 1; region < l->subject->region_count && l->subject->regions[region].subset; region++) {
+    for (uint32_t region = 1; region < l->subject->region_count && l->subject->regions[region].subset;
+         region++) {
         const sc_prim *subset = l->subject->regions[region].subset;
         sc_ints faces = load_ints(l, sc_attribute_source(l->reader, subset, SC_T_indices));
         size_t ignored = 0;

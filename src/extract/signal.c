@@ -102,7 +102,8 @@ bool sc_signal_is(sc_signal a, float value)
 sc_signal sc_signal_multiply(sc_signal a, sc_signal b)
 {
     /* Of two that vary, a colour texture says more than a mask or a primvar. */
-    if (!a.origin || (b.origin && b.origin->is_texture && !b.is_scalar && (a.is_scalar || !a.origin->is_texture))) {
+    if (!a.origin ||
+        (b.origin && b.origin->is_texture && !b.is_scalar && (a.is_scalar || !a.origin->is_texture))) {
         sc_signal first = a;
         a = b;
         b = first;
@@ -143,16 +144,19 @@ sc_signal sc_signal_mix(sc_signal a, sc_signal b, sc_signal amount)
 {
     if (amount.origin && !a.origin && !b.origin)
         return sc_signal_add(a, sc_signal_multiply(amount, sc_signal_subtract(b, a)));
-    bool dropped = amount.origin || (!share_origin(&a, &b) && !sc_signal_is(amount, 0) && !sc_signal_is(amount, 1));
+    bool dropped =
+        amount.origin || (!share_origin(&a, &b) && !sc_signal_is(amount, 0) && !sc_signal_is(amount, 1));
     if (dropped) { /* the texture that shows most is kept whole */
         sc_signal kept = !a.origin || (!amount.origin && amount.bias[0] > 0.5F) ? b : a;
         kept.is_rough = true;
         return kept;
     }
-    return sc_signal_add(sc_signal_multiply(a, sc_signal_affine(amount, -1, 1)), sc_signal_multiply(b, amount));
+    return sc_signal_add(sc_signal_multiply(a, sc_signal_affine(amount, -1, 1)),
+                         sc_signal_multiply(b, amount));
 }
 
 sc_signal sc_signal_normal(sc_signal texels, sc_signal strength)
 {
-    return sc_signal_multiply(sc_signal_affine(texels, 2, -1), sc_signal_with(strength, 2, sc_signal_number(1)));
+    return sc_signal_multiply(sc_signal_affine(texels, 2, -1),
+                              sc_signal_with(strength, 2, sc_signal_number(1)));
 }

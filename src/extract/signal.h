@@ -20,7 +20,7 @@ typedef struct sc_uv_chain {
 typedef struct sc_origin {
     sc_path shader;
     bool is_texture;
-    bool is_scaled; /* its shader has a scale or bias */
+    bool is_scaled;   /* its shader has a scale or bias */
     sc_token primvar; /* unless it is a texture */
     sc_port file;
     sc_texture texture;

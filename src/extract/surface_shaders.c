@@ -82,10 +82,12 @@ static void read_layered(const sc_shader *shader, const layered_names *names, sc
     base = sc_signal_multiply(base, sc_input_or(shader, names->base, 1));
     sc_signal subsurface = sc_input_or(shader, names->subsurface, 0);
     if (!subsurface.origin && !sc_signal_is(subsurface, 0))
-        base = sc_signal_mix(base, sc_input_or(shader, "subsurface_color", names->subsurface_color), subsurface);
+        base =
+            sc_signal_mix(base, sc_input_or(shader, "subsurface_color", names->subsurface_color), subsurface);
     sc_signal coat = sc_input_or(shader, names->coat, 0);
     if (!coat.origin && !sc_signal_is(coat, 0))
-        base = sc_signal_multiply(base, sc_signal_mix(sc_signal_number(1), sc_input_or(shader, "coat_color", 1), coat));
+        base = sc_signal_multiply(
+            base, sc_signal_mix(sc_signal_number(1), sc_input_or(shader, "coat_color", 1), coat));
     slots[SC_SLOT_BASE] = base;
     slots[SC_SLOT_OPACITY] = one_channel(sc_input_or(shader, names->opacity, 1));
     slots[SC_SLOT_NORMAL] = sc_input(shader, names->normal, slots[SC_SLOT_NORMAL]);
@@ -109,7 +111,8 @@ static void read_gltf(const sc_shader *shader, sc_surface *surface)
     for (size_t slot = 0; slot < SC_SLOT_COUNT; slot++)
         if (slot != SC_SLOT_OPACITY || mode != MODE_OPAQUE)
             slots[slot] = sc_input(shader, inputs[slot], slots[slot]);
-    slots[SC_SLOT_EMISSIVE] = sc_signal_multiply(slots[SC_SLOT_EMISSIVE], sc_input_or(shader, "emissive_strength", 1));
+    slots[SC_SLOT_EMISSIVE] =
+        sc_signal_multiply(slots[SC_SLOT_EMISSIVE], sc_input_or(shader, "emissive_strength", 1));
     if (mode == MODE_MASK)
         surface->cutoff = sc_input_number(shader, "alpha_cutoff", 0.5F);
     else
@@ -120,9 +123,16 @@ void sc_read_surface(const sc_shader *shader, sc_surface_kind kind, sc_surface *
 {
     static const layered_names standard = {"base",     "metalness", "subsurface", "transmission", "coat",
                                            "emission", "opacity",   "normal",     0.2F,           1};
-    static const layered_names open_pbr = {
-        "base_weight",      "base_metalness",  "subsurface_weight", "transmission_weight", "coat_weight",
-        "emission_luminance", "geometry_opacity", "geometry_normal", 0.3F, 0.8F};
+    static const layered_names open_pbr = {"base_weight",
+                                           "base_metalness",
+                                           "subsurface_weight",
+                                           "transmission_weight",
+                                           "coat_weight",
+                                           "emission_luminance",
+                                           "geometry_opacity",
+                                           "geometry_normal",
+                                           0.3F,
+                                           0.8F};
     if (kind == SC_SURFACE_OMNI_PBR)
         sc_read_omni_pbr(shader, surface);
     else if (kind == SC_SURFACE_GLTF)

@@ -10,17 +10,20 @@ typedef struct color_space {
 
 static const char *space_name(const sc_reader *reader, sc_port port)
 {
-    const sc_value *name = port.at.prim ? sc_property_metadata(port.at.prim, port.name, SC_T_colorSpace) : NULL;
+    const sc_value *name =
+        port.at.prim ? sc_property_metadata(port.at.prim, port.name, SC_T_colorSpace) : NULL;
     return sc_value_str(reader->stage->context, name).data;
 }
 
 /* NULL for `auto`, and for any name that is not known. */
 static const color_space *find_space(const char *name)
 {
-    static const color_space spaces[] = {
-        {"srgb", 0},   {"sRGB", 0},       {"g22", 2.2F}, {"gamma22", 2.2F}, {"g18", 1.8F}, {"gamma18", 1.8F},
-        {"g24", 2.4F}, {"gamma24", 2.4F}, {"rec709_display", 2.4F},         {"lin", 1},    {"Linear", 1},
-        {"raw", 1},    {"Raw", 1},        {"none", 1},   {"data", 1},       {"acescg", 1}, {"ACEScg", 1}};
+    static const color_space spaces[] = {{"srgb", 0},       {"sRGB", 0},       {"g22", 2.2F},
+                                         {"gamma22", 2.2F}, {"g18", 1.8F},     {"gamma18", 1.8F},
+                                         {"g24", 2.4F},     {"gamma24", 2.4F}, {"rec709_display", 2.4F},
+                                         {"lin", 1},        {"Linear", 1},     {"raw", 1},
+                                         {"Raw", 1},        {"none", 1},       {"data", 1},
+                                         {"acescg", 1},     {"ACEScg", 1}};
     for (size_t i = 0; *name && i < SC_COUNT(spaces); i++)
         if (sc_str_starts(sc_str_from(name), sc_str_from(spaces[i].prefix)))
             return &spaces[i];
@@ -30,9 +33,10 @@ static const color_space *find_space(const char *name)
 /* The rows of a matrix to the primaries of Rec. 709, or NULL if those are the space's own. */
 static const float *primaries_of(const char *name)
 {
-    static const float ap1[] = {1.705051F, -0.621792F, -0.083259F, -0.130256F, 1.140805F,
+    static const float ap1[] = {1.705051F,  -0.621792F, -0.083259F, -0.130256F, 1.140805F,
                                 -0.010548F, -0.024003F, -0.128969F, 1.152972F};
-    static const float p3[] = {1.224940F, -0.224940F, 0, -0.042057F, 1.042057F, 0, -0.019638F, -0.078636F, 1.098274F};
+    static const float p3[] = {1.224940F, -0.224940F, 0,          -0.042057F, 1.042057F,
+                               0,         -0.019638F, -0.078636F, 1.098274F};
     if (strstr(name, "ap1") || strstr(name, "acescg") || strstr(name, "ACEScg"))
         return ap1;
     return strstr(name, "p3") ? p3 : NULL;
@@ -47,7 +51,7 @@ void sc_linearize(const sc_reader *reader, sc_port port, float color[3])
     float light[3];
     for (size_t k = 0; k < 3; k++)
         light[k] = space->gamma == 0 ? sc_srgb_to_linear(color[k])
-                   : color[k] > 0    ? (float)pow(color[k], space->gamma)
+                   : color[k] > 0    ? powf(color[k], space->gamma)
                                      : color[k];
     const float *m = primaries_of(name);
     for (size_t k = 0; k < 3; k++)
@@ -158,7 +162,8 @@ bool sc_read_primvar_name(const sc_shader *shader, sc_token *primvar, const char
 
 bool sc_read_varying(const sc_shader *shader, sc_str output, sc_signal *out)
 {
-    static const char *const images[] = {"image", "tiledimage", "gltf_image", "gltf_colorimage", "gltf_normalmap"};
+    static const char *const images[] = {"image", "tiledimage", "gltf_image", "gltf_colorimage",
+                                         "gltf_normalmap"};
     if (sc_shader_is(shader, "UsdUVTexture")) {
         *out = read_uv_texture(shader, output);
         return true;

@@ -10,7 +10,8 @@ static uint32_t tile_look(sc_extractor *x, uint32_t whole, uint32_t tile)
     bool present = false;
     for (size_t slot = 0; slot < SC_SLOT_COUNT; slot++) {
         sc_texture *texture = &look.inputs[slot].texture;
-        uint32_t request = look.tiled_slots >> slot & 1 ? x->image_requests.data[texture->image].tiles[tile] : SC_NONE;
+        uint32_t request =
+            look.tiled_slots >> slot & 1 ? x->image_requests.data[texture->image].tiles[tile] : SC_NONE;
         if (request == SC_NONE)
             continue;
         present = true;
@@ -30,7 +31,8 @@ void sc_add_tile_regions(sc_extractor *x, sc_subject *subject)
         for (uint32_t tile = 0; x->looks.data[whole].tiled_slots && tile < SC_TILE_COUNT; tile++) {
             uint32_t look = tile_look(x, whole, tile);
             if (look != SC_NONE)
-                (void)SC_PUSH(x->context, &tiles, (sc_region){.look = look, .tile = i * SC_TILE_COUNT + tile});
+                (void)SC_PUSH(x->context, &tiles,
+                              (sc_region){.look = look, .tile = i * SC_TILE_COUNT + tile});
         }
     }
     sc_region *all = tiles.count ? SC_ARRAY(&x->arena, sc_region, subject->region_count + tiles.count) : NULL;
@@ -43,7 +45,8 @@ void sc_add_tile_regions(sc_extractor *x, sc_subject *subject)
     SC_VEC_FREE(x->context, &tiles);
 }
 
-bool sc_cut_subject_tiles(const sc_subject *subject, sc_arena *results, sc_arena *scratch, sc_triangles *triangles)
+bool sc_cut_subject_tiles(const sc_subject *subject, sc_arena *results, sc_arena *scratch,
+                          sc_triangles *triangles)
 {
     uint32_t first = subject->region_count;
     while (first > 1 && !subject->regions[first - 1].subset)

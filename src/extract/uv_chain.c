@@ -40,7 +40,8 @@ void sc_uv_chain_prepend(sc_uv_chain *c, const float scale[2], float degrees, co
         matrix.m[3][k] = move[k];
     }
     c->matrix = sc_matrix_multiply(&matrix, &c->matrix);
-    c->only = (sc_uv_transform){{scale[0], scale[1]}, {move[0], move[1]}, (float)(degrees * RADIANS_PER_DEGREE)};
+    c->only =
+        (sc_uv_transform){{scale[0], scale[1]}, {move[0], move[1]}, (float)(degrees * RADIANS_PER_DEGREE)};
     c->length++;
 }
 
@@ -67,7 +68,7 @@ static void prepend_placement(const sc_shader *shader, bool is_gltf, sc_uv_chain
     sc_signal scale = sc_input_or(shader, "scale", 1), offset = sc_input_or(shader, "offset", 0);
     float degrees = sc_input_number(shader, "rotate", 0);
     if (is_gltf)
-        offset.stand_in[0] *= -1;
+        offset = sc_signal_with(offset, 0, sc_signal_affine(offset, -1, 0));
     else
         scale = reciprocal(scale);
     bool moves_first = sc_input_number(shader, "operationorder", 0) != 0;
@@ -150,7 +151,8 @@ static void read_start(const sc_shader *shader, sc_uv_chain *c)
 sc_uv_chain sc_read_uv_chain(const sc_shader *texture, const char *input)
 {
     const sc_reader *reader = texture->network->reader;
-    const sc_uv_chain start = texture->network->is_managed ? sc_uv_set(reader->stage->context, 0) : empty_chain();
+    const sc_uv_chain start =
+        texture->network->is_managed ? sc_uv_set(reader->stage->context, 0) : empty_chain();
     sc_uv_chain c = start;
     if (sc_shader_is(texture, "tiledimage"))
         prepend_tiling(texture, &c);
@@ -233,7 +235,7 @@ void sc_place_textures(const sc_reader *reader, const sc_origin *const textures[
             sc_matrix rest = baked ? sc_matrix_multiply(&unbake, &c->matrix) : c->matrix;
             exact = decompose(&rest, uv);
         }
-        look->inputs[slot].primvar = shares_uvs ? 0 : c->primvar;
+        look->inputs[slot].primvar = c->primvar;
         if (!exact || (look->tiled_slots >> slot & 1 && !follows))
             sc_warn(reader->diagnostics, "approximate-texture", sc_place_at(textures[slot]->shader),
                     "this texture is placed too unlike the material's first, so it is only near its place");

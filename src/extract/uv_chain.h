@@ -15,7 +15,8 @@ void sc_uv_chain_prepend(sc_uv_chain *chain, const float scale[2], float degrees
 
 /* Sets the look's `uv_` fields and its textures' primvars and transforms, given the origin of each textured
  * slot. A mesh's first set of UVs is that of the first slot with UDIM tiles, or else of the first. */
-void sc_place_textures(const sc_reader *reader, const sc_origin *const textures[SC_SLOT_COUNT], sc_look *look);
+void sc_place_textures(const sc_reader *reader, const sc_origin *const textures[SC_SLOT_COUNT],
+                       sc_look *look);
 
 static inline void sc_uv_map_apply(const sc_uv_map *map, const float in[2], float out[2])
 {

@@ -109,7 +109,8 @@ static void add_region(walker *w, sc_prim_at at, const sc_facts *facts, const sc
         w->last_material = material;
         w->last_look = sc_look_of(x, material);
     }
-    (void)SC_PUSH(x->context, &w->regions, (sc_region){w->regions.count ? at.prim : NULL, .look = w->last_look});
+    (void)SC_PUSH(x->context, &w->regions,
+                  (sc_region){w->regions.count ? at.prim : NULL, .look = w->last_look});
     (void)SC_PUSH(x->context, &w->key, facts->id);
     (void)SC_PUSH(x->context, &w->key, w->last_look);
 }

@@ -99,7 +99,8 @@ static scrim_status read_source(sc_layer *layer, sc_assets *assets, scrim_error 
         sc_error_at_byte(error, name, 0);
         return SCRIM_ERROR_FORMAT;
     }
-    scrim_status status = is_usda ? sc_usda_read(layer, text, error) : sc_mtlx_read(layer, assets, bytes, error);
+    scrim_status status =
+        is_usda ? sc_usda_read(layer, text, error) : sc_mtlx_read(layer, assets, bytes, error);
     sc_blob_release(layer->source);
     layer->source = NULL;
     layer->release_source = NULL;

@@ -11,7 +11,9 @@ enum { SC_CHANNEL_HANDEDNESS = SC_STREAM_COUNT, SC_CHANNEL_COUNT };
 
 static inline size_t sc_channel_width(size_t kind)
 {
-    return kind == SC_STREAM_NORMAL || kind == SC_STREAM_COLOR ? 3 : kind == SC_STREAM_UV || kind == SC_STREAM_SECOND_UV ? 2 : 1;
+    return kind == SC_STREAM_NORMAL || kind == SC_STREAM_COLOR   ? 3
+           : kind == SC_STREAM_UV || kind == SC_STREAM_SECOND_UV ? 2
+                                                                 : 1;
 }
 
 /* A value for every corner, whatever the interpolation that it came from. */

@@ -15,10 +15,10 @@ typedef enum sc_interpolation {
 } sc_interpolation;
 
 typedef enum sc_stream_kind {
-    SC_STREAM_NORMAL,  /* 3 floats a value */
-    SC_STREAM_UV,      /* 2 */
-    SC_STREAM_COLOR,   /* 3 */
-    SC_STREAM_OPACITY, /* 1 */
+    SC_STREAM_NORMAL,    /* 3 floats a value */
+    SC_STREAM_UV,        /* 2 */
+    SC_STREAM_COLOR,     /* 3 */
+    SC_STREAM_OPACITY,   /* 1 */
     SC_STREAM_SECOND_UV, /* 2 */
     SC_STREAM_COUNT
 } sc_stream_kind;
@@ -91,7 +91,7 @@ typedef struct sc_triangles {
     float *normals;        /* 3, of unit length */
     float *tangents;       /* 4, or NULL: a unit vector along +s, and w such that w (N x T) is along +t */
     float *uvs;            /* 2, or NULL: USD's own st */
-    float *second_uvs; /* 2, or NULL */
+    float *second_uvs;     /* 2, or NULL */
     float *colors;         /* 4, or NULL: colour and opacity, with 1 for whichever is absent */
     uint32_t *points;      /* the point that each vertex came from */
     uint32_t *indices;     /* wound as the faces were */

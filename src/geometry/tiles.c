@@ -45,7 +45,8 @@ static uint32_t add_cut(cutter *c, uint32_t low, uint32_t high, size_t axis, flo
     cut made = {low, high, .share = (float)(((double)line - a[axis]) / ((double)b[axis] - a[axis]))};
     made.uv[axis] = line;
     made.uv[!axis] = (float)(a[!axis] + made.share * ((double)b[!axis] - a[!axis]));
-    return SC_PUSH(c->context, &c->cuts, made) ? c->mesh->vertex_count + (uint32_t)c->cuts.count - 1 : SC_NONE;
+    return SC_PUSH(c->context, &c->cuts, made) ? c->mesh->vertex_count + (uint32_t)c->cuts.count - 1
+                                               : SC_NONE;
 }
 
 static void add_corner(polygon *p, uint32_t vertex)
@@ -127,8 +128,10 @@ static bool add_vertices(const cutter *c, sc_triangles *mesh, sc_arena *results)
     size_t old = mesh->vertex_count;
     uint32_t *points = SC_ARRAY(results, uint32_t, old + c->cuts.count);
     if (!points || !extend_stream(c, &mesh->positions, 3, false, results) ||
-        !extend_stream(c, &mesh->normals, 3, true, results) || !extend_stream(c, &mesh->tangents, 4, true, results) ||
-        !extend_stream(c, &mesh->uvs, 2, false, results) || !extend_stream(c, &mesh->second_uvs, 2, false, results) ||
+        !extend_stream(c, &mesh->normals, 3, true, results) ||
+        !extend_stream(c, &mesh->tangents, 4, true, results) ||
+        !extend_stream(c, &mesh->uvs, 2, false, results) ||
+        !extend_stream(c, &mesh->second_uvs, 2, false, results) ||
         !extend_stream(c, &mesh->colors, 4, false, results))
         return false;
     mesh->points = memcpy(points, mesh->points, old * sizeof *points);
@@ -172,11 +175,13 @@ bool sc_cut_tiles(sc_triangles *mesh, uint32_t *const *subsets, uint32_t subset_
     for (const sc_index_range *range = mesh->ranges; range < mesh->ranges + mesh->range_count; range++) {
         c.subset = range->subset;
         c.tiles = subsets[range->subset];
-        for (const uint32_t *at = mesh->indices + range->first, *end = at + range->count; sound && at < end; at += 3)
+        for (const uint32_t *at = mesh->indices + range->first, *end = at + range->count; sound && at < end;
+             at += 3)
             sound = add_pieces(&c, &(polygon){3, {at[0], at[1], at[2]}}) &&
                     (c.pieces.count < INT32_MAX / 3 || sc_refuse(c.context));
     }
-    sound = sound && (!c.cuts.count || add_vertices(&c, mesh, results)) && sort_pieces(&c, mesh, subset_count, results);
+    sound = sound && (!c.cuts.count || add_vertices(&c, mesh, results)) &&
+            sort_pieces(&c, mesh, subset_count, results);
     SC_VEC_FREE(c.context, &c.cuts);
     SC_VEC_FREE(c.context, &c.pieces);
     return sound;

@@ -7,7 +7,8 @@
 enum { SC_TILES_ACROSS = 10, SC_TILE_COUNT = 100 };
 
 /* For each subset, `subsets` has NULL, or else the subset that each tile's pieces move to: 0 where they stay.
- * The mesh must have UVs. A new vertex has the point of the nearer end of its edge. False if memory runs out. */
+ * The mesh must have UVs. A new vertex has the point of the nearer end of its edge. False if memory runs out.
+ */
 bool sc_cut_tiles(sc_triangles *mesh, uint32_t *const *subsets, uint32_t subset_count, sc_arena *results);
 
 #endif

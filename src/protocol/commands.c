@@ -97,9 +97,10 @@ static void write_texture(sc_writing *w, uint32_t id, sc_diagnostics *diagnostic
         }
     }
     if (texture->uv_set)
-        sc_warn(diagnostics, "approximate-texture", (sc_place){0},
-                "Babylon takes one set of UVs, so @%s@ is placed by the first, or left out if it is occlusion",
-                sc_token_text(w->scene->context, image->name));
+        sc_warn(
+            diagnostics, "approximate-texture", (sc_place){0},
+            "Babylon takes one set of UVs, so @%s@ is placed by the first, or left out if it is occlusion",
+            sc_token_text(w->scene->context, image->name));
     if (texture->wrap[0] == SC_WRAP_BLACK || texture->wrap[1] == SC_WRAP_BLACK)
         sc_warn(diagnostics, "approximate-texture", (sc_place){0},
                 "Babylon has no black border, so @%s@ is clamped instead",
@@ -136,7 +137,8 @@ static void write_material(sc_writing *w, uint32_t id)
     for (size_t slot = 0; slot < SC_SLOT_COUNT; slot++) {
         const sc_material_input *input = &material->inputs[slot];
         /* Baked shadows in the wrong place are worse than none. */
-        bool misplaced = slot == SC_SLOT_OCCLUSION && input->texture != SC_NONE && w->scene->textures.data[input->texture].uv_set;
+        bool misplaced = slot == SC_SLOT_OCCLUSION && input->texture != SC_NONE &&
+                         w->scene->textures.data[input->texture].uv_set;
         record.textures[slot] = misplaced ? SC_NONE : input->texture;
         record.channels[slot] = record.textures[slot] == SC_NONE ? SC_NONE : input->channel;
     }

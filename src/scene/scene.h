@@ -39,7 +39,7 @@ typedef struct sc_uv_transform {
 typedef struct sc_texture {
     uint32_t image;
     sc_wrap wrap[2];
-    uint32_t srgb; /* 1 if the colour channels are encoded so */
+    uint32_t srgb;   /* 1 if the colour channels are encoded so */
     uint32_t uv_set; /* 1 if it reads the geometry's second UVs */
     sc_uv_transform uv;
     float scale[4], bias[4];

@@ -145,7 +145,8 @@ static sc_surface_kind kind_of(const sc_reader *reader, const sc_prim *shader)
                                            [SC_SURFACE_STANDARD] = "ND_standard_surface_surfaceshader",
                                            [SC_SURFACE_OPEN_PBR] = "ND_open_pbr_surface_surfaceshader",
                                            [SC_SURFACE_GLTF] = "ND_gltf_pbr_surfaceshader",
-                                           [SC_SURFACE_MATERIALX_PREVIEW] = "ND_UsdPreviewSurface_surfaceshader"};
+                                           [SC_SURFACE_MATERIALX_PREVIEW] =
+                                               "ND_UsdPreviewSurface_surfaceshader"};
     if (sc_shader_id(reader, shader) == SC_T_UsdPreviewSurface)
         return SC_SURFACE_PREVIEW;
     sc_str name = sc_address_name(sc_str_from(sc_shader_label(reader, shader)));

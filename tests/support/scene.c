@@ -59,13 +59,18 @@ scrim_status test_extract(scrim_context *context, const char *usda, const scrim_
     int size = asprintf(&text, "#usda 1.0\n%s", usda);
     assert_true(size > 0);
     png rgb = one_pixel(2, 3), rgba = one_pixel(6, 4), grey = one_pixel(0, 1);
-    const scrim_file files[] = {{"scene.usda", {text, (size_t)size}},
-                                {"rgb.png", {rgb.bytes, rgb.size}},
-                                {"copy.png", {rgb.bytes, rgb.size}},
-                                {"rgba.png", {rgba.bytes, rgba.size}},
-                                {"grey.png", {grey.bytes, grey.size}},
-                                {"corrupt.png", {rgb.bytes, 40}},
-                                {"float.exr", {"v/1\x01\x02\0\0\0channels", 16}}};
+    const scrim_file files[] = {
+        {"scene.usda", {text, (size_t)size}},
+        {"rgb.png", {rgb.bytes, rgb.size}},
+        {"copy.png", {rgb.bytes, rgb.size}},
+        {"rgba.png", {rgba.bytes, rgba.size}},
+        {"grey.png", {grey.bytes, grey.size}},
+        {"tile.1001.png", {rgb.bytes, rgb.size}},
+        {"tile.1002.png", {rgba.bytes, rgba.size}},
+        {"grey.tga", {"\0\0\2\0\0\0\0\0\0\0\0\0\1\0\1\0\x18\0\x80\x80\x80", 21}},
+        {"bright.hdr", {"#?RGBE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 1\n\x80\x20\0\x83", 45}},
+        {"corrupt.png", {rgb.bytes, 40}},
+        {"float.exr", {"v/1\x01\x02\0\0\0channels", 16}}};
     scrim_status status = extract_file(context, "scene.usda",
                                        &SCRIM_ASSET_OPTIONS(.files = files, .file_count = SC_COUNT(files)),
                                        options, extraction, error);

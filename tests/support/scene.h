@@ -51,7 +51,8 @@ int test_scene_setup(void **state);
 int test_scene_teardown(void **state);
 
 /* Extracts `usda`, which lacks its first line. Beside it lie the images rgb.png, its twin copy.png, rgba.png,
- * grey.png, and the unusable corrupt.png and float.exr. */
+ * grey.png, tile.1001.png, tile.1002.png, grey.tga, bright.hdr, and the unusable corrupt.png and float.exr.
+ */
 scrim_status test_extract(scrim_context *context, const char *usda, const scrim_extract_options *options,
                           scrim_extraction **extraction, scrim_error *error);
 

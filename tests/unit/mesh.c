@@ -295,7 +295,7 @@ static void tangents_are_unit_and_across_the_normal(void **state)
     assert_floats(out.tangents + 16, 1, 0, 0, 1); /* the second face has no UV area */
 }
 
-enum { FACES = 120, ROW = 12 };
+enum { FACES = 120, ROW = 14 };
 
 /* Few distinct values, so that corners often agree; the first of them make signed zeros. */
 static const float *random_values(sc_arena *arena, uint64_t *seed, size_t count, size_t variety)
@@ -315,7 +315,7 @@ static const int32_t *random_indices(sc_arena *arena, uint64_t *seed, size_t cou
     return indices;
 }
 
-static const size_t widths[SC_STREAM_COUNT] = {3, 2, 3, 1};
+static const size_t widths[SC_STREAM_COUNT] = {3, 2, 3, 1, 2};
 
 static sc_polygons random_triangles(sc_arena *arena, uint64_t *seed)
 {
@@ -379,6 +379,7 @@ static void welding_matches_a_plain_search(void **state)
             assert_memory_equal(out.normals + 3 * vertex, rows[vertex] + 3, 12);
             assert_memory_equal(out.uvs + 2 * vertex, rows[vertex] + 6, 8);
             assert_memory_equal(out.colors + 4 * vertex, rows[vertex] + 8, 16);
+            assert_memory_equal(out.second_uvs + 2 * vertex, rows[vertex] + 12, 8);
         }
         assert_int_equal(out.vertex_count, count);
         sc_arena_reset(*state);

@@ -42,6 +42,11 @@ static sc_spec *section(const converter *c, const char *name)
     return sc_mtlx_prim(c->m, c->root, sc_mtlx_name(c->m, "", sc_str_from(name)), 0, c->m->document);
 }
 
+static sc_token shader_type(const converter *c)
+{
+    return sc_token_from(c->m->context, SC_STR("Shader"));
+}
+
 /* The graph that implements a definition takes its name. */
 static sc_token prim_name(const sc_mtlx *m, const sc_xml *element)
 {
@@ -58,7 +63,8 @@ typedef struct source {
 static source source_in(const sc_mtlx *m, const sc_xml *owner, sc_str output)
 {
     bool is_graph = owner && sc_mtlx_is(owner->tag, "nodegraph");
-    for (const sc_xml *child = is_graph ? owner->first_child : NULL; child && !output.size; child = child->next)
+    for (const sc_xml *child = is_graph ? owner->first_child : NULL; child && !output.size;
+         child = child->next)
         if (sc_mtlx_is(child->tag, "output"))
             output = name_of(child);
     return (source){owner, sc_mtlx_name(m, "outputs:", output.size ? output : SC_STR("out"))};
@@ -125,7 +131,8 @@ static void set_identity(const sc_mtlx *m, sc_spec *shader, const sc_xml *node)
 {
     const sc_xml *nodedef = sc_mtlx_find_nodedef(m, node);
     sc_str id = nodedef ? name_of(nodedef) : sc_xml_get(node, "nodedef");
-    sc_mtlx_set_text(m, shader, "info:id", SC_TYPE_TOKEN, id.size ? id : sc_token_str(m->context, sc_mtlx_standard_id(m, node)));
+    sc_mtlx_set_text(m, shader, "info:id", SC_TYPE_TOKEN,
+                     id.size ? id : sc_token_str(m->context, sc_mtlx_standard_id(m, node)));
 }
 
 /* A node with several outputs has them from its definition, or else by the standard library's habit. */
@@ -133,9 +140,9 @@ static void add_outputs(const sc_mtlx *m, sc_spec *shader, const sc_xml *node)
 {
     static const struct {
         const char *category, *output, *type;
-    } standard[] = {{"UsdUVTexture", "rgb", "color3"},       {"UsdUVTexture", "r", "float"},
-                    {"UsdUVTexture", "g", "float"},          {"UsdUVTexture", "b", "float"},
-                    {"UsdUVTexture", "a", "float"},          {"gltf_colorimage", "outcolor", "color3"},
+    } standard[] = {{"UsdUVTexture", "rgb", "color3"},   {"UsdUVTexture", "r", "float"},
+                    {"UsdUVTexture", "g", "float"},      {"UsdUVTexture", "b", "float"},
+                    {"UsdUVTexture", "a", "float"},      {"gltf_colorimage", "outcolor", "color3"},
                     {"gltf_colorimage", "outa", "float"}};
     const sc_xml *nodedef = sc_mtlx_find_nodedef(m, node);
     if (!sc_mtlx_is(type_of(node), "multioutput"))
@@ -147,15 +154,18 @@ static void add_outputs(const sc_mtlx *m, sc_spec *shader, const sc_xml *node)
         if (sc_mtlx_is(node->tag, standard[i].category))
             sc_mtlx_attribute(m, shader, sc_mtlx_name(m, "outputs:", sc_str_from(standard[i].output)),
                               sc_str_from(standard[i].type));
-    size_t parts = sc_mtlx_is_among(node->tag, "separate2 separate3 separate4 ") ? (size_t)(node->tag.data[8] - '0') : 0;
-    const char *letters = sc_str_starts(type_of(sc_mtlx_find(m, node, SC_STR("in"))), SC_STR("color")) ? "rgba" : "xyzw";
+    size_t parts =
+        sc_mtlx_is_among(node->tag, "separate2 separate3 separate4 ") ? (size_t)(node->tag.data[8] - '0') : 0;
+    const char *letters =
+        sc_str_starts(type_of(sc_mtlx_find(m, node, SC_STR("in"))), SC_STR("color")) ? "rgba" : "xyzw";
     for (size_t k = 0; k < parts; k++)
-        sc_mtlx_attribute(m, shader, sc_mtlx_name(m, "outputs:out", (sc_str){letters + k, 1}), SC_STR("float"));
+        sc_mtlx_attribute(m, shader, sc_mtlx_name(m, "outputs:out", (sc_str){letters + k, 1}),
+                          SC_STR("float"));
 }
 
 static void add_node(converter *c, sc_spec *parent, const sc_xml *node)
 {
-    sc_spec *shader = sc_mtlx_prim(c->m, parent, prim_name(c->m, node), SC_T_Shader, node);
+    sc_spec *shader = sc_mtlx_prim(c->m, parent, prim_name(c->m, node), shader_type(c), node);
     set_identity(c->m, shader, node);
     for (const sc_xml *port = node->first_child; port; port = port->next)
         if (is_input(port))
@@ -170,7 +180,9 @@ static void add_graph(converter *c, sc_spec *parent, const sc_xml *graph)
     const sc_xml *nodedef = sc_mtlx_find(m, m->document, sc_xml_get(graph, "nodedef"));
     for (const sc_xml *port = nodedef ? nodedef->first_child : NULL; port; port = port->next)
         if (is_input(port))
-            sc_mtlx_set_value(m, sc_mtlx_attribute(m, prim, sc_mtlx_name(m, "inputs:", name_of(port)), type_of(port)), port);
+            sc_mtlx_set_value(
+                m, sc_mtlx_attribute(m, prim, sc_mtlx_name(m, "inputs:", name_of(port)), type_of(port)),
+                port);
     for (const sc_xml *child = graph->first_child; child; child = child->next)
         if (is_input(child) || sc_mtlx_is(child->tag, "output"))
             add_port(c, prim, is_input(child) ? graph->parent : graph, child);
@@ -201,7 +213,8 @@ static void expose(void *user, sc_str name, sc_str type)
     sc_token input = sc_mtlx_name(c->m, "inputs:", name);
     sc_spec *outer = sc_mtlx_attribute(c->m, c->material, input, type);
     if (outer)
-        sc_mtlx_connect(c->m, sc_mtlx_attribute(c->m, c->shader, input, type), sc_spec_path(c->m->context, outer));
+        sc_mtlx_connect(c->m, sc_mtlx_attribute(c->m, c->shader, input, type),
+                        sc_spec_path(c->m->context, outer));
 }
 
 static void add_shader_inputs(converter *c, const sc_xml *node)
@@ -235,11 +248,11 @@ static void add_shader(converter *c, source from, sc_str role)
         return;
     }
     sc_token name = prim_name(m, from.owner);
-    sc_spec *shared = sc_mtlx_prim(m, section(c, "Shaders"), name, SC_T_Shader, from.owner);
+    sc_spec *shared = sc_mtlx_prim(m, section(c, "Shaders"), name, shader_type(c), from.owner);
     sc_token output = sc_mtlx_name(m, "outputs:", role);
     set_identity(m, shared, from.owner);
     sc_mtlx_attribute(m, shared, output, SC_STR(""));
-    if (!(c->shader = sc_mtlx_prim(m, c->material, name, SC_T_Shader, from.owner)))
+    if (!(c->shader = sc_mtlx_prim(m, c->material, name, shader_type(c), from.owner)))
         return;
     sc_mtlx_reference(m, c->shader, shared);
     sc_mtlx_connect(m, terminal, sc_path_property(m->context, sc_spec_path(m->context, c->shader), output));
@@ -251,7 +264,8 @@ static void add_material(converter *c, const sc_xml *node)
     const sc_mtlx *m = c->m;
     c->material = sc_mtlx_prim(m, section(c, "Materials"), prim_name(m, node), SC_T_Material, node);
     sc_mtlx_apply_schema(m, c->material, "MaterialXConfigAPI");
-    sc_mtlx_set_text(m, c->material, "config:mtlx:version", SC_TYPE_STRING, sc_xml_get(m->document, "version"));
+    sc_mtlx_set_text(m, c->material, "config:mtlx:version", SC_TYPE_STRING,
+                     sc_xml_get(m->document, "version"));
     for (const sc_xml *child = node->first_child; child; child = child->next) {
         sc_str name = name_of(child);
         source from = source_of(m, m->document, child);
@@ -270,11 +284,13 @@ static bool is_material(const sc_xml *element)
 void sc_mtlx_convert(const sc_mtlx *m)
 {
     const sc_xml *document = m->document;
-    converter c = {m, .root = sc_mtlx_prim(m, &m->layer->root, sc_mtlx_name(m, "", SC_STR("MaterialX")), 0, document)};
+    converter c = {
+        m, .root = sc_mtlx_prim(m, &m->layer->root, sc_mtlx_name(m, "", SC_STR("MaterialX")), 0, document)};
     for (const sc_xml *element = document->first_child; element; element = element->next)
         if (sc_mtlx_is(element->tag, "nodegraph"))
             add_graph(&c, section(&c, "NodeGraphs"), element);
-        else if (is_node(element) && !is_material(element) && !sc_mtlx_is_among(type_of(element), SHADER_TYPES))
+        else if (is_node(element) && !is_material(element) &&
+                 !sc_mtlx_is_among(type_of(element), SHADER_TYPES))
             add_node(&c, section(&c, "NodeGraphs"), element);
     for (const sc_xml *element = document->first_child; element; element = element->next)
         if (is_material(element))

@@ -43,7 +43,8 @@ static uint64_t element_key(const sc_mtlx *m, const sc_xml *parent, sc_str name)
 
 const sc_xml *sc_mtlx_find(const sc_mtlx *m, const sc_xml *parent, sc_str name)
 {
-    const sc_map_value *found = parent && name.size ? sc_map_find(&m->elements, element_key(m, parent, name)) : NULL;
+    const sc_map_value *found =
+        parent && name.size ? sc_map_find(&m->elements, element_key(m, parent, name)) : NULL;
     return found ? found->pointer : NULL;
 }
 
@@ -56,7 +57,8 @@ const sc_xml *sc_mtlx_find_nodedef(const sc_mtlx *m, const sc_xml *node)
 {
     if (sc_xml_get(node, "nodedef").size)
         return sc_mtlx_find(m, m->document, sc_xml_get(node, "nodedef"));
-    const sc_map_value *found = sc_map_find(&m->nodedefs, nodedef_key(m, node->tag, sc_xml_get(node, "type")));
+    const sc_map_value *found =
+        sc_map_find(&m->nodedefs, nodedef_key(m, node->tag, sc_xml_get(node, "type")));
     return found ? found->pointer : NULL;
 }
 
@@ -82,7 +84,8 @@ static void index_children(sc_mtlx *m, const sc_xml *parent)
     for (sc_xml *child = parent->first_child; child; child = child->next) {
         file_element(m, &m->elements, element_key(m, parent, sc_xml_get(child, "name")), child);
         if (sc_mtlx_is(child->tag, "nodedef"))
-            file_element(m, &m->nodedefs, nodedef_key(m, sc_xml_get(child, "node"), nodedef_type(child)), child);
+            file_element(m, &m->nodedefs, nodedef_key(m, sc_xml_get(child, "node"), nodedef_type(child)),
+                         child);
         index_children(m, child);
     }
 }
@@ -135,15 +138,17 @@ static scrim_status include(loader *l, const sc_xml *element, sc_token from, sc_
     if (file ? sc_map_find(&l->included, file) != NULL : is_standard_library(href))
         return SCRIM_OK;
     if (!file || depth == MAX_INCLUDE_DEPTH)
-        return sc_fail(l->error, SCRIM_ERROR_FORMAT, "%s:%u: the included file \"%s\" %s", sc_token_text(context, from),
-                       (unsigned)element->line, href.data, file ? "ends too long a chain of them" : "cannot be found");
+        return sc_fail(l->error, SCRIM_ERROR_FORMAT, "%s:%u: the included file \"%s\" %s",
+                       sc_token_text(context, from), (unsigned)element->line, href.data,
+                       file ? "ends too long a chain of them" : "cannot be found");
     sc_blob *blob;
     SC_TRY(sc_assets_open(l->assets, file, &blob, l->error));
     scrim_status status = parse(l, sc_blob_bytes(blob), file, root);
     sc_blob_release(blob);
     SC_TRY(status);
     sc_str own = sc_str_slice(href, 0, href.size - sc_address_name(href).size);
-    folder = sc_token_str(context, sc_token_join(context, sc_address_is_absolute(own) ? SC_STR("") : folder, own));
+    folder =
+        sc_token_str(context, sc_token_join(context, sc_address_is_absolute(own) ? SC_STR("") : folder, own));
     return prefix_files(l->m, *root, folder) ? expand(l, *root, file, folder, depth + 1) : SCRIM_ERROR_MEMORY;
 }
 

@@ -62,7 +62,8 @@ void sc_mtlx_apply_schema(const sc_mtlx *m, sc_spec *prim, const char *schema);
 sc_token sc_mtlx_standard_id(const sc_mtlx *m, const sc_xml *node);
 
 /* Calls `visit` for each input that the standard library gives a surface shader. */
-void sc_mtlx_standard_inputs(sc_str category, void (*visit)(void *user, sc_str name, sc_str type), void *user);
+void sc_mtlx_standard_inputs(sc_str category, void (*visit)(void *user, sc_str name, sc_str type),
+                             void *user);
 
 /* Fills the layer from the document. */
 void sc_mtlx_convert(const sc_mtlx *m);

@@ -87,8 +87,9 @@ static void set_text(const sc_mtlx *m, sc_spec *attribute, sc_type type, sc_str 
     sc_str kept = sc_token_str(m->context, token);
     set_type(m, attribute, (sc_attribute_type){.type = type});
     set_field(m, attribute, SC_T_default,
-              type == SC_TYPE_TOKEN ? sc_value_u32(type, token)
-                                    : sc_value_pointing(type, sc_arena_copy(&m->layer->arena, &kept, 1, sizeof kept), 1));
+              type == SC_TYPE_TOKEN
+                  ? sc_value_u32(type, token)
+                  : sc_value_pointing(type, sc_arena_copy(&m->layer->arena, &kept, 1, sizeof kept), 1));
 }
 
 void sc_mtlx_set_text(const sc_mtlx *m, sc_spec *prim, const char *name, sc_type type, sc_str text)
@@ -144,11 +145,13 @@ static bool set_numbers(const sc_mtlx *m, sc_spec *attribute, sc_attribute_type 
 }
 
 /* A file's space is stated even where it is the document's, so that it outlasts flattening. */
-static void set_color_space(const sc_mtlx *m, sc_spec *attribute, const sc_xml *element, sc_attribute_type type)
+static void set_color_space(const sc_mtlx *m, sc_spec *attribute, const sc_xml *element,
+                            sc_attribute_type type)
 {
     sc_str space = sc_mtlx_inherited(element, "colorspace");
     bool is_data = sc_mtlx_is_among(sc_xml_get(element->parent, "type"), "float vector2 vector3 vector4 ");
-    if (type.type == SC_TYPE_ASSET ? !is_data : type.role == SC_ROLE_COLOR && !sc_mtlx_is(space, "lin_rec709"))
+    if (type.type == SC_TYPE_ASSET ? !is_data
+                                   : type.role == SC_ROLE_COLOR && !sc_mtlx_is(space, "lin_rec709"))
         set_token(m, attribute, SC_T_colorSpace, sc_token_from(m->context, space));
 }
 
@@ -159,7 +162,8 @@ void sc_mtlx_set_value(const sc_mtlx *m, sc_spec *attribute, const sc_xml *eleme
     if (!text.size)
         return;
     if (type.type == SC_TYPE_ASSET && !sc_address_is_absolute(text))
-        text = sc_token_str(m->context, sc_token_join(m->context, sc_mtlx_inherited(element, "fileprefix"), text));
+        text = sc_token_str(m->context,
+                            sc_token_join(m->context, sc_mtlx_inherited(element, "fileprefix"), text));
     if (!sc_type_describe(type.type)->scalar)
         set_text(m, attribute, type.type, text);
     else if (!set_numbers(m, attribute, type, text))
@@ -167,7 +171,8 @@ void sc_mtlx_set_value(const sc_mtlx *m, sc_spec *attribute, const sc_xml *eleme
     set_color_space(m, attribute, element, type);
 }
 
-static void set_list(const sc_mtlx *m, sc_spec *spec, sc_token field, sc_type type, sc_list_part part, const void *item)
+static void set_list(const sc_mtlx *m, sc_spec *spec, sc_token field, sc_type type, sc_list_part part,
+                     const void *item)
 {
     sc_list_op *op = SC_NEW(&m->layer->arena, sc_list_op);
     if (!op || !(op->items[part] = sc_arena_copy(&m->layer->arena, item, 1, sc_list_op_item_size(type))))

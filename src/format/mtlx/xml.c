@@ -161,7 +161,8 @@ static scrim_status read_attribute(parser *p, sc_xml *element)
 static uint32_t line_here(parser *p)
 {
     for (const char *text = p->text.data; p->counted < p->at; p->counted++)
-        p->line += text[p->counted] == '\r' || (text[p->counted] == '\n' && !(p->counted && text[p->counted - 1] == '\r'));
+        p->line += text[p->counted] == '\r' ||
+                   (text[p->counted] == '\n' && !(p->counted && text[p->counted - 1] == '\r'));
     return p->line;
 }
 

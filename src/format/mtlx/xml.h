@@ -1,6 +1,6 @@
 /* As much of XML as MaterialX needs: elements and their attributes. Text, comments, processing instructions
- * and a document type are passed over. Like MaterialX's own reader it lets `<` and a bare `&` stand in a value,
- * where tools write `<UDIM>`, and takes bytes that are not UTF-8 as Latin-1. */
+ * and a document type are passed over. Like MaterialX's own reader it lets `<` and a bare `&` stand in a
+ * value, where tools write `<UDIM>`, and takes bytes that are not UTF-8 as Latin-1. */
 #ifndef SC_XML_H
 #define SC_XML_H
 
