@@ -18,6 +18,7 @@ static inline void with_small_stage(const uint8_t *data, size_t size, void (*use
     scrim_context_set_limit(context, SCRIM_LIMIT_PRIMS, 2000);
     scrim_context_set_limit(context, SCRIM_LIMIT_ARCS, 200);
     scrim_context_set_limit(context, SCRIM_LIMIT_INSTANCES, 20000);
+    scrim_context_set_limit(context, SCRIM_LIMIT_FACES, 2000);
     scrim_context_set_limit(context, SCRIM_LIMIT_EXPANDED_BYTES, 4 << 20);
     scrim_context_set_limit(context, SCRIM_LIMIT_MEMORY, 128 << 20);
 

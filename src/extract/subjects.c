@@ -103,6 +103,16 @@ static uint32_t add_recipe(sc_extractor *x, const sc_subject *subject, sc_recipe
     return known ? *known : SC_NONE;
 }
 
+/* A cube or a sphere has no axis of its own, so it takes the stage's, and its textures are upright. */
+static void stand_upright(sc_extractor *x, sc_subject *subject)
+{
+    sc_shape *shape = sc_arena_copy(&x->arena, subject->shape, 1, sizeof *shape);
+    if (!shape || (shape->kind != SC_SHAPE_CUBE && shape->kind != SC_SHAPE_SPHERE))
+        return;
+    shape->axis = SC_AXIS_Z;
+    subject->shape = shape;
+}
+
 static void plan_subject(sc_extractor *x, uint32_t index)
 {
     sc_subject *subject = &x->subjects.data[index];
@@ -136,8 +146,11 @@ static void plan_subject(sc_extractor *x, uint32_t index)
         if (x->scene->materials.data[material].inputs[SC_SLOT_NORMAL].texture != SC_NONE)
             recipe.options |= SC_MESH_TANGENTS;
     }
-    if (!sc_is_basic_shape(prim) || needs_vertices(feeds) || subject->deformer != SC_NONE)
-        subject->recipe = add_recipe(x, subject, recipe);
+    if (sc_is_basic_shape(prim) && !needs_vertices(feeds) && subject->deformer == SC_NONE)
+        return;
+    if (subject->shape && x->scene->z_up)
+        stand_upright(x, subject);
+    subject->recipe = add_recipe(x, subject, recipe);
 }
 
 scrim_status sc_plan_subjects(sc_extractor *x)

@@ -58,9 +58,9 @@ static void add_rectangle(maker *make, sc_vec3 centre, sc_vec3 right, sc_vec3 up
 
 static void add_cube(maker *make, double half)
 {
-    static const sc_vec3 sides[6][2] = {{{1, 0, 0}, {0, 1, 0}},  {{-1, 0, 0}, {0, 1, 0}},
-                                        {{0, 0, -1}, {0, 1, 0}}, {{0, 0, 1}, {0, 1, 0}},
-                                        {{1, 0, 0}, {0, 0, -1}}, {{1, 0, 0}, {0, 0, 1}}};
+    static const sc_vec3 sides[6][2] = {{{1, 0, 0}, {0, 0, 1}}, {{-1, 0, 0}, {0, 0, 1}},
+                                        {{0, 1, 0}, {0, 0, 1}}, {{0, -1, 0}, {0, 0, 1}},
+                                        {{1, 0, 0}, {0, 1, 0}}, {{1, 0, 0}, {0, -1, 0}}};
     for (size_t i = 0; i < SC_COUNT(sides); i++)
         add_rectangle(make, sc_vec3_scale(sc_vec3_cross(sides[i][0], sides[i][1]), half),
                       sc_vec3_scale(sides[i][0], half), sc_vec3_scale(sides[i][1], half));
@@ -157,13 +157,11 @@ static sc_shape essentials(const sc_shape *shape)
 {
     sc_shape kept = {.kind = shape->kind, .axis = shape->axis};
     if (shape->kind == SC_SHAPE_CUBE) {
-        kept.axis = SC_AXIS_Z;
         kept.size = shape->size;
     } else if (shape->kind == SC_SHAPE_PLANE) {
         kept.width = shape->width;
         kept.length = shape->length;
     } else if (shape->kind == SC_SHAPE_SPHERE) {
-        kept.axis = SC_AXIS_Z;
         kept.radius = kept.top_radius = shape->radius;
     } else {
         kept.radius = shape->radius;

@@ -5,8 +5,8 @@
 #include "geometry/mesh.h"
 
 typedef enum sc_shape_kind {
-    SC_SHAPE_CUBE,     /* size */
-    SC_SHAPE_SPHERE,   /* radius */
+    SC_SHAPE_CUBE,     /* size; axis, along which textures are upright */
+    SC_SHAPE_SPHERE,   /* radius; axis, through the poles */
     SC_SHAPE_CYLINDER, /* radius, top_radius, height, axis; a cone has a top_radius of 0 */
     SC_SHAPE_CAPSULE,  /* radius, top_radius, height between the centres of its ends, axis */
     SC_SHAPE_PLANE     /* width, length, axis */

@@ -2,10 +2,9 @@
  * split their faces alike, so their corners stay in step. */
 #include "geometry/subdivide.h"
 
-#include "base/hash.h"
 #include "base/map.h"
 #include "geometry/build.h"
-#include "geometry/net.h"
+#include "geometry/seams.h"
 
 typedef struct refiner {
     const sc_subdivision *rules;
@@ -138,108 +137,6 @@ static const float *refine(refiner *r, sc_net *net, const float *values, size_t 
     return values;
 }
 
-/* How many boundary edges each point has; NULL on failure. */
-static uint32_t *count_boundaries(const sc_net *net, const sc_joins *joins, sc_arena *arena)
-{
-    uint32_t *counts = sc_arena_zeroed(arena, net->point_count, sizeof *counts);
-    for (const sc_edge *edge = joins->edges; counts && edge < joins->edges + joins->edge_count; edge++)
-        for (size_t end = 0; end < 2; end++)
-            counts[edge->ends[end]] += edge->face_count == 1;
-    return counts;
-}
-
-/* What the values at one point of the cage have in common. */
-typedef struct meeting {
-    uint32_t value_count;
-    float sharpness; /* that one of them asks of the others */
-} meeting;
-
-/* Keeps still the values that faceVaryingLinearInterpolation names. `points` has each one's place in the
- * cage. */
-static bool sharpen_seams(refiner *r, sc_net *net, const uint32_t *points)
-{
-    sc_seams seams = r->rules->seams;
-    sc_joins joins;
-    if (!sc_net_join(net, &r->scratch, &joins))
-        return false;
-    const uint32_t *open = count_boundaries(net, &joins, &r->scratch);
-    const uint32_t *cage_open = count_boundaries(&r->net, &r->joins, &r->scratch);
-    meeting *meetings = sc_arena_zeroed(&r->scratch, r->net.point_count, sizeof *meetings);
-    if (!open || !cage_open || !meetings)
-        return false;
-    for (const sc_edge *edge = joins.edges; edge < joins.edges + joins.edge_count; edge++)
-        for (size_t end = 0; end < 2 && edge->face_count > 1; end++) {
-            meeting *at = &meetings[points[edge->ends[end]]];
-            at->sharpness = SC_MAX(at->sharpness, edge->sharpness);
-        }
-    for (uint32_t value = 0; value < net->point_count; value++) {
-        meeting *at = &meetings[points[value]];
-        if (++at->value_count > 2 || open[value] > 2 ||
-            (seams >= SC_SEAMS_CORNERS_PLUS_2 && sc_fan_size(&joins, value) == 1))
-            at->sharpness = SC_FOR_EVER;
-    }
-    for (uint32_t value = 0; value < net->point_count; value++) {
-        const meeting *at = &meetings[points[value]];
-        bool dart = at->value_count == 1 && open[value] && !cage_open[points[value]];
-        bool still = cage_open[points[value]] > 2 ||
-                     (seams >= SC_SEAMS_CORNERS_ONLY && sc_fan_size(&joins, value) == 1) ||
-                     (seams >= SC_SEAMS_CORNERS_PLUS_2 && dart) ||
-                     (seams >= SC_SEAMS_BOUNDARIES && open[value]);
-        float shared = seams >= SC_SEAMS_CORNERS_PLUS_1 && at->value_count > 1 ? at->sharpness : 0;
-        net->point_sharpness[value] =
-            still ? SC_FOR_EVER : SC_MAX(r->net.point_sharpness[points[value]], shared);
-    }
-    return true;
-}
-
-static const float *value_of(const sc_stream *stream, size_t width, size_t item)
-{
-    return stream->values + width * (stream->index_count ? (size_t)stream->indices[item] : item);
-}
-
-/* Corners at one point share a value if they have one index or, without indices, equal numbers. */
-static uint64_t corner_key(const sc_stream *stream, size_t width, uint32_t point, uint32_t corner)
-{
-    if (stream->index_count)
-        return sc_map_key(point, (uint32_t)stream->indices[corner]);
-    uint64_t hash = sc_hash_mix(0, point);
-    for (size_t k = 0; k < width; k++) {
-        float number = stream->values[width * corner + k] + 0.0F;
-        uint32_t bits;
-        memcpy(&bits, &number, sizeof bits);
-        hash = sc_hash_mix(hash, bits);
-    }
-    return hash >> 1;
-}
-
-/* Makes the net's points the distinct values of a face-varying stream, and copies them into `values`. */
-static bool split_at_seams(refiner *r, const sc_stream *stream, size_t width, sc_net *net, float *values)
-{
-    uint32_t *points = SC_ARRAY(&r->scratch, uint32_t, net->corner_count);
-    net->corners = SC_ARRAY(r->arena, uint32_t, net->corner_count);
-    net->point_sharpness = SC_ARRAY(r->arena, float, net->corner_count);
-    net->point_count = 0;
-    net->linear |= r->rules->seams == SC_SEAMS_ALL;
-    sc_map known = {0};
-    uint32_t corner = 0;
-    for (; points && net->corners && net->point_sharpness && corner < net->corner_count; corner++) {
-        uint32_t point = r->net.corners[corner], origin = r->cage_corners[corner];
-        sc_map_value *slot =
-            sc_map_insert(r->arena->context, &known, corner_key(stream, width, point, origin));
-        if (!slot)
-            break;
-        if (!slot->number) {
-            memcpy(values + width * net->point_count, value_of(stream, width, origin),
-                   width * sizeof *values);
-            points[net->point_count] = point;
-            slot->number = ++net->point_count;
-        }
-        net->corners[corner] = (uint32_t)slot->number - 1;
-    }
-    sc_map_release(r->arena->context, &known);
-    return corner == net->corner_count && sharpen_seams(r, net, points);
-}
-
 /* `parents` has the cage's face for each of the mesh's. */
 static bool refine_stream(refiner *r, size_t kind, const uint32_t *parents, sc_polygons *mesh)
 {
@@ -257,15 +154,16 @@ static bool refine_stream(refiner *r, size_t kind, const uint32_t *parents, sc_p
         return indices;
     }
     sc_net net = r->net;
+    sc_seam_finder seams = {&r->net, &r->joins, r->cage_corners, r->rules->seams, r->arena, &r->scratch};
     float *values =
         sc_arena_zeroed(r->arena, SC_MAX(net.point_count, net.corner_count), width * sizeof *values);
     if (!values ||
-        (stream->interpolation == SC_PER_CORNER && !split_at_seams(r, stream, width, &net, values)))
+        (stream->interpolation == SC_PER_CORNER && !sc_split_at_seams(&seams, stream, width, &net, values)))
         return false;
     if (stream->interpolation == SC_PER_POINT) {
         net.linear |= r->making->varying >> kind & 1;
         for (uint32_t corner = 0; corner < net.corner_count; corner++)
-            memcpy(values + width * net.corners[corner], value_of(stream, width, net.corners[corner]),
+            memcpy(values + width * net.corners[corner], sc_stream_item(stream, width, net.corners[corner]),
                    width * sizeof *values);
     }
     const float *refined = refine(r, &net, values, width, NULL);

@@ -51,6 +51,31 @@ def make_faces(r: Random, side: int, triangles: bool) -> list[list[int]]:
     return faces
 
 
+def make_uv_indices(r: Random, faces: list[list[int]]) -> list[int]:
+    """Islands in bands, with stray faces and corners. Two values never alternate around a point, as OpenSubdiv
+    then counts three."""
+    numbers: dict[tuple[int, int], int] = {}
+    bands, scatter = r.randint(1, 3), r.choice([0, 0.1])
+    indices: list[int] = []
+    for i, face in enumerate(faces):
+        island = bands + i if r.random() < scatter else i * bands // len(faces)
+        for point in face:
+            indices.append(numbers.setdefault((point, bands + i if r.random() < scatter / 2 else island), len(numbers)))
+    return indices
+
+
+def unbroken_edges(faces: list[list[int]], uv_indices: list[int]) -> list[tuple[int, ...]]:
+    """What OpenSubdiv makes of a crease along a seam depends on the order in which it met the faces."""
+    values = iter(uv_indices)
+    seen: dict[tuple[int, ...], set[tuple[int, ...]]] = {}
+    for face in faces:
+        corners = [(point, next(values)) for point in face]
+        for side in zip(corners, corners[1:] + corners[:1], strict=True):
+            points, uvs = zip(*sorted(side), strict=True)
+            seen.setdefault(points, set()).add(uvs)
+    return [edge for edge, uvs in seen.items() if len(uvs) == 1]
+
+
 def counted(items: Sequence[float] | Sequence[tuple[float, ...]]) -> str:
     return f"{len(items)} " + " ".join(map(str, np.ravel(np.array(items, object))))
 
@@ -61,15 +86,10 @@ def make_case(r: Random, levels: int) -> tuple[str, str]:
     side = r.randint(4, 6)
     faces = make_faces(r, side, choices[0] == 2)
     points = [(r.random(), r.random(), r.random()) for _ in range(side * side)]
-    numbers: dict[tuple[int, int], int] = {}
-    islands, scatter = r.randint(1, 3), r.choice([0, 0.2])
-    uv_indices: list[int] = []
-    for i, face in enumerate(faces):
-        island = r.randrange(islands) if r.random() < scatter else i * islands // len(faces)
-        uv_indices += [numbers.setdefault((p, island + 3 * (r.random() < scatter / 4)), len(numbers)) for p in face]
-    uvs = [(r.random(), r.random()) for _ in numbers]
-    edges = sorted({(min(p, q), max(p, q)) for face in faces for p, q in zip(face, face[1:] + face[:1], strict=True)})
-    ends = list(chain(*r.sample(edges, r.choice([0, 3, len(edges) // 3]))))
+    uv_indices = make_uv_indices(r, faces)
+    uvs = [(r.random(), r.random()) for _ in range(max(uv_indices) + 1)]
+    edges = unbroken_edges(faces, uv_indices)
+    ends = list(chain(*r.sample(edges, r.choice([0, len(edges) // 10, len(edges) // 3]))))
     sharp_points = r.sample(range(len(points)), r.randrange(3))
     crease_sharpness = [r.choice(SHARPNESSES) for _ in ends[::2]]
     point_sharpness = [r.choice(SHARPNESSES) for _ in sharp_points]
