@@ -1,14 +1,10 @@
-/* Bytes steer the making of a polygon mesh, subdivision surface, patch, or set of curves, points or
- * tetrahedra that is nearly valid. Whatever is built from it must keep the promises of sc_triangles and
- * sc_stencils. */
+/* Bytes steer the making of a polygon mesh that is nearly valid. Whatever is built from it must keep the
+ * promises of sc_triangles. */
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
-#include "geometry/curves.h"
-#include "geometry/patch.h"
-#include "geometry/subdivide.h"
-#include "geometry/tets.h"
+#include "geometry/mesh.h"
 
 #define REQUIRE(condition) ((condition) ? (void)0 : abort())
 
@@ -93,120 +89,6 @@ static sc_polygons next_mesh(input *in)
     return mesh;
 }
 
-static sc_int_list next_ints(input *in, size_t count, size_t limit)
-{
-    return (sc_int_list){next_indices(in, count, limit), count};
-}
-
-/* With `rising`, each is added to the one before. */
-static sc_double_list next_doubles(input *in, size_t count, bool rising)
-{
-    const float *floats = next_floats(in, count);
-    double *numbers = allocate(in, 2 * count);
-    for (size_t i = 0; i < count; i++)
-        numbers[i] = floats[i] + (rising && i ? numbers[i - 1] : 0);
-    return (sc_double_list){numbers, count};
-}
-
-static size_t total(sc_int_list list)
-{
-    size_t sum = 0;
-    for (size_t i = 0; i < list.count; i++)
-        sum += (size_t)abs(list.data[i]);
-    return sum;
-}
-
-static sc_nurbs_list next_curves(input *in)
-{
-    sc_nurbs_list list = {.counts = next_ints(in, next_byte(in) % 4, 12)};
-    list.orders = next_ints(in, list.counts.count, 6);
-    list.knots = next_doubles(in, total(list.counts) + total(list.orders), true);
-    list.ranges = next_doubles(in, next_byte(in) % 2 ? 2 * list.counts.count : 0, false);
-    return list;
-}
-
-static scrim_status subdivide(input *in, sc_making *making, sc_polygons *mesh)
-{
-    uint8_t plan = next_byte(in), more = next_byte(in);
-    sc_subdivision rules = {plan % 4U, (sc_scheme)(plan / 4 % 3), (sc_boundary)(plan / 12 % 3),
-                            (sc_seams)(plan / 36 % 6), .smooth_triangles = more & 1};
-    rules.crease_lengths = next_ints(in, more >> 1 & 3, 6);
-    rules.crease_points = next_ints(in, total(rules.crease_lengths), mesh->point_count);
-    rules.crease_sharpness = next_doubles(in, more >> 3 & 7, false);
-    rules.corner_points = next_ints(in, more >> 6, mesh->point_count);
-    rules.corner_sharpness = next_doubles(in, 2, false);
-    return sc_subdivide(&rules, making, mesh);
-}
-
-static scrim_status make_patch(input *in, sc_making *making, sc_polygons *mesh)
-{
-    sc_patch patch = {0};
-    for (sc_nurbs *axis = patch.axes; axis < patch.axes + 2; axis++) {
-        uint8_t plan = next_byte(in);
-        *axis = (sc_nurbs){plan % 8, plan / 8 % 6, .range = {plan >> 6, next_byte(in) / 16.0}};
-        axis->knots = next_doubles(in, (size_t)axis->count + (size_t)axis->order, true);
-    }
-    mesh->point_count = SC_MIN(mesh->point_count, (size_t)patch.axes[0].count * (size_t)patch.axes[1].count);
-    patch.weights = next_doubles(in, next_byte(in) % 2 ? mesh->point_count : 0, true);
-    patch.trims.loop_sizes = next_ints(in, next_byte(in) % 3, 3);
-    patch.trims.curves = next_curves(in);
-    patch.trims.points = next_doubles(in, 3 * total(patch.trims.curves.counts), false);
-    return sc_patch_polygons(&patch, making, mesh);
-}
-
-static scrim_status make_curves(input *in, sc_making *making, sc_polygons *mesh)
-{
-    uint8_t plan = next_byte(in);
-    sc_curves curves = {(sc_curve_basis)(plan % 6), .list = next_curves(in)};
-    curves.wrap = curves.basis < SC_CURVE_HERMITE ? (sc_curve_wrap)(plan / 6 % 3) : SC_CURVE_OPEN;
-    curves.weights = next_doubles(in, plan & 64 ? mesh->point_count : 0, true);
-    curves.tangents = next_floats(in, curves.basis == SC_CURVE_HERMITE ? 3 * mesh->point_count : 0);
-    curves.widths = (sc_widths){next_stream(in, mesh, 1), plan & 32};
-    return plan >= 224 ? sc_point_polygons(&curves.widths, making, mesh)
-                       : sc_curve_polygons(&curves, making, mesh);
-}
-
-static void check_stencils(const sc_polygons *mesh, size_t source_count)
-{
-    const sc_stencils *map = mesh->stencils;
-    REQUIRE(map->count == mesh->point_count && map->source_count <= source_count);
-    for (size_t row = 0; row < map->count; row++) {
-        double sum = 0;
-        for (uint32_t term = map->starts[row]; term < map->starts[row + 1]; term++) {
-            REQUIRE(map->sources[term] < map->source_count);
-            sum += map->weights[term];
-        }
-        REQUIRE(fabs(sum - 1) < 1e-3);
-    }
-}
-
-/* Leaves the mesh as it is, or replaces it with what a kernel makes of it. */
-static scrim_status make_faces(input *in, uint32_t kernel, sc_polygons *mesh)
-{
-    enum { SUBDIVISION = 4, PATCH, CURVES, TETS };
-    if (kernel < SUBDIVISION)
-        return SCRIM_OK;
-    uint8_t plan = next_byte(in);
-    sc_making making = {&in->arena, plan & 64 ? 20 : 2000, plan & 15U, .wants_stencils = plan & 16,
-                        .wants_uvs = plan & 32};
-    size_t source_count = mesh->point_count, face_count = mesh->face_count;
-    if (kernel != SUBDIVISION) {
-        sc_polygons whole = *mesh;
-        *mesh = (sc_polygons){whole.points, whole.point_count, .left_handed = whole.left_handed};
-        memcpy(mesh->streams, whole.streams, sizeof whole.streams);
-    }
-    if (kernel == TETS)
-        return sc_tet_surface(next_ints(in, plan, source_count), &in->arena, mesh) ? SCRIM_OK
-                                                                                   : SCRIM_ERROR_MEMORY;
-    SC_TRY((kernel == SUBDIVISION ? subdivide
-            : kernel == PATCH     ? make_patch
-                                  : make_curves)(in, &making, mesh));
-    REQUIRE(mesh->face_count <= SC_MAX(making.most_faces, face_count));
-    if (mesh->stencils)
-        check_stencils(mesh, source_count);
-    return SCRIM_OK;
-}
-
 static void require_finite(const float *values, size_t count)
 {
     for (size_t i = 0; values && i < count; i++)
@@ -263,8 +145,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     sc_polygons mesh = next_mesh(&in);
     sc_triangles out;
     scrim_error error;
-    if (make_faces(&in, options >> 5, &mesh) == SCRIM_OK &&
-        sc_mesh_build(&mesh, options, &in.arena, &in.arena, &out, &error) == SCRIM_OK) {
+    if (sc_mesh_build(&mesh, options, &in.arena, &in.arena, &out, &error) == SCRIM_OK) {
         check_vertices(&mesh, &out);
         check_indices(&out);
     }

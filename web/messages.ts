@@ -9,7 +9,10 @@ import type {
 
 import type { Description } from "./description.js";
 
-export type Asset = Omit<WorkerAsset, "resolveByFileName"> & { resolveByFileName?: boolean };
+export type Asset = Omit<WorkerAsset, "resolveByFileName"> & {
+  resolveByFileName?: boolean;
+  subdivide?: number;
+};
 
 interface Diagnostic {
   severity: "warning" | "error";

@@ -13,6 +13,7 @@ interface Request {
   text: string;
   files?: Record<string, string>;
   wasmUrl?: string;
+  subdivide?: number;
   /** The sizes of unused files that are staged before `files`. */
   ballast?: number[];
 }
@@ -23,7 +24,8 @@ const referring = (path: string) => `#usda 1.0\ndef "A" (references = @${path}@<
 
 const [browser, host] = await Promise.all([launch(), Host.start()]);
 
-/** Posts all the requests at once. Each answer is a count of shapes, or an error's message. */
+/** Posts all the requests at once. Each answer is a count of shapes and triangles, or an error's message.
+ * `folder` may end in a query for the worker's URL. */
 async function ask(folder: string, ...requests: Request[]): Promise<(number | string)[]> {
   const page = await browser.newPage();
   await page.goto(`${host.origin}/blank.html`);
@@ -36,20 +38,22 @@ async function ask(folder: string, ...requests: Request[]): Promise<(number | st
         worker.onmessage = ({ data }: MessageEvent<WorkerResponse>) => {
           if (data.type !== "result" && data.type !== "error") return;
           answers[data.requestId] =
-            data.type === "result" ? data.statistics.analyticPrimitives : data.message;
+            data.type === "result"
+              ? data.statistics.analyticPrimitives + data.statistics.triangles
+              : data.message;
           if (--pending === 0) resolve(answers);
         };
         const encoder = new TextEncoder();
-        requests.forEach(({ text, files: texts = {}, wasmUrl, ballast = [] }, requestId) => {
+        requests.forEach(({ text, files: texts = {}, wasmUrl, subdivide, ballast = [] }, requestId) => {
           const files: Record<string, Uint8Array<ArrayBuffer>> = {};
           for (const [i, size] of ballast.entries()) files[`ballast${i}`] = new Uint8Array(size);
           for (const [name, contents] of Object.entries(texts)) files[name] = encoder.encode(contents);
-          const asset = { bytes: encoder.encode(text), fileName: "scene.usd", files, wasmUrl };
+          const asset = { bytes: encoder.encode(text), fileName: "scene.usd", files, wasmUrl, subdivide };
           const transfer = Object.values(files).map(({ buffer }) => buffer);
           worker.postMessage({ type: "extract", requestId, asset }, transfer);
         });
       }),
-    { url: folder + WORKER, requests },
+    { url: folder.replace(/(?=\?)|$/, WORKER), requests },
   );
   await page.close();
   return answers;
@@ -106,6 +110,20 @@ describe("worker", () => {
     const answers = await ask("/runtime/", { text: cubes(1) }, { text: "not USD" }, { text: cubes(5000) });
     assert.deepEqual([answers[0], answers[2]], [1, 5000]);
     assert.match(String(answers[1]), /^scene\.usd/);
+  });
+
+  test("subdivision is asked for in a request, or in the URL of the worker or of its import", async () => {
+    const text = `#usda 1.0\ndef Mesh "M" {\npoint3f[] points = [(0, 0, 0), (1, 0, 0), (0, 1, 0)]
+      int[] faceVertexCounts = [3]\nint[] faceVertexIndices = [0, 1, 2]\n}`;
+    const answers = await ask(
+      "/runtime/?subdivide=2",
+      { text },
+      { text, subdivide: 0 },
+      { text, subdivide: -1 },
+    );
+    assert.deepEqual(answers, [24, 1, 'subdivide takes a whole number up to 12, not "-1"']);
+    host.add(`/smooth/${WORKER}`, Buffer.from(`import "/runtime/${WORKER}?subdivide=1"`));
+    assert.deepEqual(await ask("/smooth/", { text }), [6]);
   });
 
   test("file names are normalised, and those that leave the tree or clash are refused", async () => {

@@ -18,7 +18,8 @@ IMPORT("write") void host_write(stream to, const void *data, size_t size);
 EXPORT("scrim_allocate") void *bridge_allocate(size_t size);
 
 /* The first file is the root layer. On failure, STREAM_ERROR says why. */
-EXPORT("scrim_extract") bool bridge_extract(const scrim_file *files, size_t file_count, bool name_fallback);
+EXPORT("scrim_extract")
+bool bridge_extract(const scrim_file *files, size_t file_count, bool name_fallback, uint32_t subdivide);
 
 void *bridge_allocate(size_t size)
 {
@@ -37,7 +38,7 @@ static bool fail(const char *message)
     return false;
 }
 
-bool bridge_extract(const scrim_file *files, size_t file_count, bool name_fallback)
+bool bridge_extract(const scrim_file *files, size_t file_count, bool name_fallback, uint32_t subdivide)
 {
     scrim_context *context = scrim_context_create(NULL);
     if (!context)
@@ -47,8 +48,8 @@ bool bridge_extract(const scrim_file *files, size_t file_count, bool name_fallba
     scrim_asset_options assets =
         SCRIM_ASSET_OPTIONS(.files = files, .file_count = file_count, .no_name_fallback = !name_fallback);
     /* The data leaves as it is made, so it never counts against the 4 GiB that wasm can address. */
-    scrim_extract_options options =
-        SCRIM_EXTRACT_OPTIONS(.data_writer = {write_stream, &data}, .node_paths = true);
+    scrim_extract_options options = SCRIM_EXTRACT_OPTIONS(.data_writer = {write_stream, &data},
+                                                          .subdivide = subdivide, .node_paths = true);
     scrim_stage *stage;
     scrim_extraction *extraction;
     scrim_error error;

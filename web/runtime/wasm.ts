@@ -6,7 +6,7 @@ interface Bridge {
   memory: WebAssembly.Memory;
   _initialize(): void;
   scrim_allocate(size: number): number;
-  scrim_extract(files: number, count: number, nameFallback: boolean): number;
+  scrim_extract(files: number, count: number, nameFallback: boolean, subdivide: number): number;
 }
 
 const WASI_NOT_SUPPORTED = 52;
@@ -69,9 +69,9 @@ export class Session {
     this.fileCount = files.size;
   }
 
-  extract(nameFallback: boolean): Extraction {
+  extract(nameFallback: boolean, subdivide: number): Extraction {
     const [commands, data, report, description, error] = this.streams;
-    if (!this.bridge.scrim_extract(this.table, this.fileCount, nameFallback)) {
+    if (!this.bridge.scrim_extract(this.table, this.fileCount, nameFallback, subdivide)) {
       throw new Error(new TextDecoder().decode(error.join()));
     }
     const start = performance.now();
