@@ -53,6 +53,12 @@ void sc_assets_list_beside(sc_assets *assets, sc_token anchor, sc_str authored,
 /* An identifier that does not depend on the working directory. In a tree in memory it is unchanged. */
 sc_token sc_assets_absolute(const sc_assets *assets, sc_token identifier);
 
+/* Whether an identifier names the file with that absolute identifier, or a member of it. */
+bool sc_assets_lies_in(const sc_assets *assets, sc_token identifier, sc_token file);
+
+/* Says that such a file has changed, come or gone. Paths are then resolved afresh. */
+void sc_assets_forget(sc_assets *assets, sc_token file);
+
 /* A path that means, in the file with the absolute identifier `home`, what `path` means at `anchor`. It is
  * relative if the two share a folder other than `/`. With no `home` it is absolute. */
 sc_token sc_assets_restate(sc_assets *assets, sc_token anchor, sc_str path, sc_token home,

@@ -98,6 +98,8 @@ static void add_arc(sc_builder *builder, sc_node *node, sc_arc kind, const entry
     arc.file = place.file;
     if (!enter_stack(builder, item, place, &arc))
         return;
+    if (!target)
+        sc_composer_depend(builder->composer, arc.site.stack, SC_DEFAULT_PRIM_SITE, SC_DEPENDS_ON_ARCS);
     if (!target && !(arc.site.path = default_prim(context, arc.site.stack->root))) {
         sc_report(diagnostics, "no-default-prim", place,
                   "the %s @%s@ names no prim, and %s has no defaultPrim", sc_arc_name(kind),
@@ -105,7 +107,7 @@ static void add_arc(sc_builder *builder, sc_node *node, sc_arc kind, const entry
                   sc_token_text(context, arc.site.stack->root->identifier));
         if (!item->address)
             return;
-        /* A marker, so that an edit which gives the layer a default prim finds this one. */
+        /* OpenUSD leaves a marker. */
         arc.site.path = SC_PATH_ROOT;
         arc.site.flags = SC_SITE_INERT;
     }

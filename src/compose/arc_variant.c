@@ -90,6 +90,8 @@ static bool visit_authored(search *s, const sc_node *node, sc_path path)
         sc_path variant = sc_node_arc_target(context, node);
         path = sc_path_replace_prefix(context, path, sc_path_strip_variants(context, variant), variant);
     }
+    if (path != node->site.path)
+        sc_composer_depend(s->builder->composer, node->site.stack, path, SC_DEPENDS_ON_ARCS);
     uint32_t count;
     const sc_opinion *specs = sc_node_specs_at(s->builder->scratch, node, path, &count);
     for (uint32_t i = 0; i < count; i++) {

@@ -321,6 +321,8 @@ static sc_builder start(sc_composer *composer, sc_frame *frame, sc_path path)
 {
     sc_arena_reset(&composer->scratch);
     composer->waiting = false;
+    if (composer->tracker)
+        composer->tracker->noted.count = 0;
     return (sc_builder){composer, composer->context, &composer->scratch, frame, path, .serial = 0};
 }
 
@@ -328,6 +330,8 @@ bool sc_index_root(sc_composer *composer, sc_index *index)
 {
     sc_builder builder = start(composer, NULL, SC_PATH_ROOT);
     sc_node *root = new_node(&builder, composer->root_stack, SC_PATH_ROOT, SC_TIME_IDENTITY, 0);
+    if (root && composer->tracker)
+        sc_tracker_enter(composer, root, 0);
     return root && sc_graph_store(composer, root, index);
 }
 
@@ -345,5 +349,7 @@ bool sc_index_add_arcs(sc_composer *composer, const sc_index *parent, sc_index *
         return false;
     sc_check_arc_targets(&builder);
     *payload = builder.payload;
+    if (composer->tracker)
+        sc_tracker_enter(composer, frame.root, parent->graph->count);
     return sc_graph_store(composer, frame.root, child);
 }

@@ -151,7 +151,8 @@ static sc_index start_child(sc_composer *composer, const sc_index *parent, sc_to
     sc_index index = {.path = sc_path_child(composer->context, parent->path, name)};
     if (!(c->fields & ARC_FIELDS) && !may_be_relocated(parent->graph, name)) {
         index.graph = parent->graph;
-        index.opinions = SC_ARRAY(&composer->storage, sc_opinion, c->opinions);
+        index.opinions =
+            SC_ARRAY(composer->tracker ? &composer->scratch : &composer->storage, sc_opinion, c->opinions);
     }
     return index;
 }
@@ -220,4 +221,33 @@ bool sc_index_children(sc_composer *composer, const sc_index *parent, sc_childre
     else
         merge_children(composer, parent, children);
     return !sc_composer_failed(composer);
+}
+
+sc_index sc_index_child(sc_composer *composer, const sc_index *parent, sc_path path)
+{
+    sc_arena_reset(&composer->scratch);
+    sc_token name = sc_path_name(composer->context, path);
+    sc_index index = {parent->graph, SC_ARRAY(&composer->scratch, sc_opinion, parent->count), 0, path};
+    uint32_t fields = 0;
+    for (uint32_t i = 0; i < parent->count; i++) {
+        const sc_opinion *above = &parent->opinions[i];
+        const sc_spec *spec = sc_spec_find(sc_opinion_layer(parent, above), above->spec, SC_CHILDREN, name);
+        if (spec) {
+            add_opinion(&index, *above, spec);
+            fields |= spec->present;
+        }
+    }
+    return fields & ARC_FIELDS || may_be_relocated(parent->graph, name) ? (sc_index){.path = path} : index;
+}
+
+bool sc_index_rearranges(scrim_context *context, const sc_index *parent)
+{
+    for (uint32_t i = 0; i < parent->count; i++)
+        if (parent->opinions[i].spec->present & SC_FIELD_BIT(SC_T_primOrder))
+            return true;
+    for (uint32_t i = 0; parent->graph->has_relocates && i < parent->graph->count; i++)
+        if (sc_relocates_reach(&parent->graph->nodes[i].site.stack->relocates,
+                               sc_index_site_path(context, parent, i)))
+            return true;
+    return false;
 }

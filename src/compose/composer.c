@@ -3,19 +3,25 @@
 #include <math.h>
 
 #include "base/error.h"
+#include "compose/tracker.h"
 
-sc_composer sc_composer_make(sc_layer_set *layers, sc_diagnostics *diagnostics, sc_stage_rules rules,
-                             scrim_error *error)
+sc_composer sc_composer_make(sc_layer_set *layers, sc_diagnostics *diagnostics)
 {
     scrim_context *context = layers->arena.context;
     return (sc_composer){.context = context,
                          .layers = layers,
                          .diagnostics = diagnostics,
-                         .rules = rules,
                          .storage = SC_ARENA(context),
-                         .scratch = SC_ARENA(context),
-                         .mark = sc_mark(context),
-                         .error = error};
+                         .scratch = SC_ARENA(context)};
+}
+
+void sc_composer_begin(sc_composer *composer, sc_stage_rules rules, scrim_error *error)
+{
+    composer->rules = rules;
+    composer->error = error;
+    composer->work = 0;
+    composer->mark = sc_mark(composer->context);
+    composer->status = SCRIM_OK;
 }
 
 void sc_composer_finish(sc_composer *composer)
@@ -23,12 +29,14 @@ void sc_composer_finish(sc_composer *composer)
     sc_map_release(composer->context, &composer->names);
     sc_arena_release(&composer->scratch);
     composer->rules = (sc_stage_rules){0};
-    composer->diagnostics = NULL;
+    composer->diagnostics = composer->tracker ? &composer->tracker->reports : NULL;
     composer->error = NULL;
 }
 
 void sc_composer_release(sc_composer *composer)
 {
+    if (composer->tracker)
+        sc_tracker_release(composer);
     for (sc_stack *stack = composer->last_stack; stack; stack = stack->next)
         sc_relocates_release(composer->context, &stack->relocates);
     sc_map_release(composer->context, &composer->stacks);
@@ -71,19 +79,20 @@ sc_layer_entry *sc_composer_layer(sc_composer *composer, sc_address *address, co
         return NULL;
     const char *authored = sc_token_text(composer->context, address->authored);
     sc_layer_entry *entry = sc_layer_set_seek(composer->layers, address, composer->diagnostics);
-    sc_absence why =
-        entry ? (sc_absence){0}
-              : sc_assets_absence(composer->layers->assets, address->anchor, sc_str_from(authored));
-    if (!entry)
+    if (!entry) {
+        sc_absence why = sc_assets_absence(composer->layers->assets, address->anchor, sc_str_from(authored));
         sc_report(composer->diagnostics, why.code, place, "the %s @%s@ %s", role, authored, why.words);
-    else if (is_muted(composer, entry->identifier))
+        sc_composer_note_missing(composer, address->authored);
         return NULL;
-    else if (entry->queued)
+    }
+    if (is_muted(composer, entry->identifier))
+        return NULL;
+    if (entry->queued)
         composer->waiting = true;
     else if (entry->error)
         sc_report(composer->diagnostics, "bad-layer", place, "the %s @%s@ cannot be read: %s", role, authored,
                   entry->error->message);
-    return entry && entry->layer ? entry : NULL;
+    return entry->layer ? entry : NULL;
 }
 
 sc_time_map sc_composer_check_offset(sc_composer *composer, sc_time_map time, sc_place place)

@@ -13,6 +13,7 @@
 typedef struct sc_stack_layer {
     const sc_layer *layer;
     sc_time_map time; /* from the layer's time to the stack's */
+    sc_layer_entry *entry;
 } sc_stack_layer;
 
 /* A layer with its sublayers, strongest first. */
@@ -23,7 +24,7 @@ typedef struct sc_stack {
     double time_codes_per_second;
     const sc_variables *variables; /* may be NULL */
     sc_relocates relocates;
-    struct sc_stack *next;            /* of all the composer's stacks */
+    struct sc_stack *next;            /* of all the stacks of a composer with no tracker */
     struct sc_tracked_stack *tracked; /* NULL unless the stage is live */
 } sc_stack;
 
@@ -46,7 +47,7 @@ typedef struct sc_composer {
     sc_diagnostics *diagnostics;
     sc_stage_rules rules;
 
-    sc_arena storage;           /* stacks, graphs and opinions */
+    sc_arena storage;           /* stacks, graphs and opinions, unless it has a tracker */
     sc_arena scratch;           /* reset by each step */
     sc_map stacks;              /* by root layer and overriding variables */
     sc_map names;               /* scratch */
@@ -63,8 +64,10 @@ typedef struct sc_composer {
     scrim_error *error;
 } sc_composer;
 
-sc_composer sc_composer_make(sc_layer_set *layers, sc_diagnostics *diagnostics, sc_stage_rules rules,
-                             scrim_error *error);
+sc_composer sc_composer_make(sc_layer_set *layers, sc_diagnostics *diagnostics);
+
+/* Lends it what composing needs, and starts counting its work and its failures anew. */
+void sc_composer_begin(sc_composer *composer, sc_stage_rules rules, scrim_error *error);
 
 /* Frees scratch memory and forgets what was lent for composing, leaving the stacks and indexes. */
 void sc_composer_finish(sc_composer *composer);

@@ -1,13 +1,13 @@
 /* Between the tree that is built and the flat graph that is kept. */
 #include "compose/node.h"
 
-static sc_path_map keep_map(sc_arena *storage, sc_path_map map)
+/* Copies the map to `*room`, and moves that on. */
+static sc_path_map keep_map(sc_path_pair **room, sc_path_map map)
 {
     if (sc_path_map_is_identity(map))
         return sc_path_map_identity();
-    sc_path_pair *pairs = sc_arena_array(storage, map.count, 2 * sizeof *pairs);
-    if (!pairs)
-        return (sc_path_map){0};
+    sc_path_pair *pairs = *room;
+    *room += 2 * (size_t)map.count;
     for (uint32_t i = 0; i < map.count; i++) {
         pairs[i] = map.forward[i];
         pairs[map.count + i] = map.backward[i];
@@ -18,22 +18,25 @@ static sc_path_map keep_map(sc_arena *storage, sc_path_map map)
 sc_graph *sc_graph_store(sc_composer *composer, sc_node *root, sc_index *index)
 {
     uint32_t nodes = 0;
-    size_t opinions = 0;
+    size_t opinions = 0, pairs = 0;
     SC_EACH_NODE (node, root) {
         node->slot = nodes++;
         opinions += node->spec_count;
+        pairs += sc_path_map_is_identity(node->site.map) ? 0 : 2 * (size_t)node->site.map.count;
     }
-    sc_graph *graph = sc_arena_alloc(&composer->storage, sizeof *graph + nodes * sizeof(sc_graph_node));
-    sc_opinion *kept = SC_ARRAY(&composer->storage, sc_opinion, opinions);
+    sc_graph *graph = sc_composer_keep(
+        composer, 1, sizeof *graph + nodes * sizeof(sc_graph_node) + pairs * sizeof(sc_path_pair));
+    sc_opinion *kept = sc_composer_keep(composer, opinions, sizeof *kept);
     if (!graph || !kept)
         return NULL;
+    sc_path_pair *room = (void *)(graph->nodes + nodes);
     *graph = (sc_graph){root->site.path, nodes, false, false};
     *index = (sc_index){graph, kept, 0, root->site.path};
     SC_EACH_NODE (node, root) {
         sc_graph_node *flat = &graph->nodes[node->slot];
         *flat = (sc_graph_node){node->site, node->time, node->parent ? node->parent->slot : SC_NONE,
                                 node->origin ? node->origin->slot : SC_NONE};
-        flat->site.map = keep_map(&composer->storage, node->site.map);
+        flat->site.map = keep_map(&room, node->site.map);
         graph->has_relocates |= sc_node_is_live(node) && node->site.stack->relocates.items.count;
         for (uint32_t i = 0; i < node->spec_count; i++)
             kept[index->count++] = (sc_opinion){node->specs[i].spec, node->slot, node->specs[i].layer};

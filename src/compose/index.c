@@ -82,6 +82,31 @@ bool sc_index_instance_key(sc_composer *composer, const sc_index *index, sc_dige
     return shares;
 }
 
+bool sc_index_find_opinions(sc_composer *composer, sc_index *index)
+{
+    const sc_graph *graph = index->graph;
+    size_t most = 0;
+    for (uint32_t node = 0; node < graph->count; node++)
+        most += graph->nodes[node].site.stack->count;
+    sc_arena_reset(&composer->scratch);
+    sc_opinion *found = SC_ARRAY(&composer->scratch, sc_opinion, most);
+    uint32_t count = 0;
+    for (uint32_t node = 0; found && node < graph->count; node++) {
+        const sc_site *site = &graph->nodes[node].site;
+        sc_path path = site->flags & SC_SITE_INERT ? 0 : sc_index_site_path(composer->context, index, node);
+        for (uint32_t layer = 0; path && layer < site->stack->count; layer++) {
+            const sc_spec *spec = sc_layer_find(site->stack->layers[layer].layer, path);
+            if (spec)
+                found[count++] = (sc_opinion){spec, node, layer};
+        }
+    }
+    if (!found || !(found = sc_composer_keep_copy(composer, found, count, sizeof *found)))
+        return false;
+    index->opinions = found;
+    index->count = count;
+    return true;
+}
+
 bool sc_index_prototype(sc_composer *composer, const sc_index *instance, sc_index *prototype)
 {
     sc_arena_reset(&composer->scratch);

@@ -109,11 +109,21 @@ bool sc_index_root(sc_composer *composer, sc_index *index);
 
 /* A child whose `graph` is NULL has arcs of its own: only its `path` is set, until sc_index_add_arcs(). */
 typedef struct sc_children {
-    sc_index *items; /* in the composer's scratch memory, until its next step */
+    sc_index *items; /* in scratch memory until the next step; with a tracker, so are their opinions */
     uint32_t count;
 } sc_children;
 
 bool sc_index_children(sc_composer *composer, const sc_index *parent, sc_children *children);
+
+/* One of those children, with its opinions in scratch memory. It does not say whether there is such a child.
+ */
+sc_index sc_index_child(sc_composer *composer, const sc_index *parent, sc_path path);
+
+/* Whether a `reorder` or a relocation has a say in the children, beside the order of their specs. */
+bool sc_index_rearranges(scrim_context *context, const sc_index *parent);
+
+/* Gives the index the specs that its sites have now. */
+bool sc_index_find_opinions(sc_composer *composer, sc_index *index);
 
 typedef struct sc_payload_state {
     bool present, left_out;

@@ -93,16 +93,13 @@ sc_address *sc_layer_set_address(sc_layer_set *set, const sc_layer *author, sc_t
 
 sc_layer_entry *sc_layer_set_seek(sc_layer_set *set, sc_address *address, sc_diagnostics *diagnostics)
 {
-    if (address->sought_in == set->pass)
+    if (address->sought_in == set->pass && !set->seeks_afresh)
         return address->entry;
     scrim_context *context = set->arena.context;
     address->sought_in = set->pass;
     sc_token identifier = sc_assets_resolve(set->assets, address->anchor,
                                             sc_token_str(context, address->authored), diagnostics);
-    if (identifier)
-        return address->entry = sc_layer_set_entry(set, identifier);
-    sc_layer_set_note_missing(set, address->authored);
-    return address->entry = NULL;
+    return address->entry = identifier ? sc_layer_set_entry(set, identifier) : NULL;
 }
 
 void sc_layer_set_note_missing(sc_layer_set *set, sc_token authored)
@@ -117,6 +114,13 @@ void sc_layer_set_use(sc_layer_set *set, sc_layer_entry *entry)
     if (!entry->unlisted && entry->used_in != set->pass &&
         SC_PUSH(set->arena.context, &set->needs.used, entry->layer))
         entry->used_in = set->pass;
+}
+
+void sc_layer_set_forget_used(sc_layer_set *set)
+{
+    set->needs.used.count = 0;
+    for (size_t i = 0; i < set->all.count; i++)
+        set->all.data[i]->used_in = 0;
 }
 
 static void load_one(void *data, size_t index)

@@ -45,6 +45,7 @@ typedef struct sc_layer_supplier {
 typedef struct sc_layer_set {
     sc_assets *assets;
     sc_layer_supplier supplier;
+    bool seeks_afresh; /* each time, so that every prim that has an address hears what is wrong with it */
     sc_arena arena;
     sc_map entries, addresses;
     SC_VEC(sc_layer_entry *) all;
@@ -79,6 +80,8 @@ void sc_layer_set_note_missing(sc_layer_set *set, sc_token authored);
 
 /* Adds a layer to `used`, once. */
 void sc_layer_set_use(sc_layer_set *set, sc_layer_entry *entry);
+
+void sc_layer_set_forget_used(sc_layer_set *set);
 
 /* Reads the queue. A malformed layer only sets its entry's error; any other failure fails the call,
  * and leaves the entry to be tried again. */

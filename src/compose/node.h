@@ -4,6 +4,7 @@
 #define SC_NODE_H
 
 #include "compose/index.h"
+#include "compose/tracker.h"
 
 typedef struct sc_node sc_node;
 

@@ -3,6 +3,9 @@
 
 #include <math.h>
 
+#include "compose/tracker.h"
+#include "format/format.h"
+
 /* 0 unless it is authored and usable. As in OpenUSD, one below zero reverses the time of other layers. */
 static double authored_rate(const sc_layer *layer, sc_token field)
 {
@@ -79,9 +82,10 @@ static void gather(gathering *g, const lineage *here)
     if (g->layers.count >= composer->context->limits[SCRIM_LIMIT_ARCS])
         sc_composer_refuse(composer, SCRIM_LIMIT_ARCS, place, "a layer stack has too many layers");
     if (sc_composer_failed(composer) ||
-        !SC_PUSH(composer->context, &g->layers, (sc_stack_layer){layer, here->time}))
+        !SC_PUSH(composer->context, &g->layers, (sc_stack_layer){layer, here->time, here->entry}))
         return;
     sc_layer_set_use(composer->layers, here->entry);
+    sc_layer_warn_of_rival(layer, composer->diagnostics);
     if (sc_spec_field(&layer->root, SC_T_timeCodesPerSecond) &&
         authored_rate(layer, SC_T_timeCodesPerSecond) <= 0)
         sc_report(composer->diagnostics, "bad-rate", place,
@@ -102,8 +106,10 @@ static const sc_variables *add_variables(sc_composer *composer, const sc_variabl
     const sc_value *own = sc_spec_typed_field(&layer->root, SC_T_expressionVariables, SC_TYPE_DICTIONARY);
     for (uint32_t i = 0; own && i < own->count; i++) {
         if (!sc_variables_find(composer->context, stronger, ((const sc_field *)own->data)[i].name)) {
-            sc_variables variables = {stronger, own, ++composer->variable_sets};
-            return sc_arena_copy(&composer->storage, &variables, 1, sizeof variables);
+            /* The field itself moves when the layer's other metadata changes. */
+            const sc_value *kept = sc_composer_keep_copy(composer, own, 1, sizeof *own);
+            sc_variables variables = {stronger, kept, ++composer->variable_sets};
+            return sc_composer_keep_copy(composer, &variables, 1, sizeof variables);
         }
     }
     return stronger;
@@ -117,11 +123,12 @@ static sc_stack *publish(gathering *g, const sc_layer *root, double rate)
                      .time_codes_per_second = rate,
                      .variables = g->variables,
                      .next = composer->last_stack};
-    made.layers = sc_arena_copy(&composer->storage, g->layers.data, g->layers.count, sizeof(sc_stack_layer));
-    sc_stack *stack = made.layers ? sc_arena_copy(&composer->storage, &made, 1, sizeof made) : NULL;
+    made.layers = sc_composer_keep_copy(composer, g->layers.data, g->layers.count, sizeof(sc_stack_layer));
+    sc_stack *stack = made.layers ? sc_composer_keep_copy(composer, &made, 1, sizeof made) : NULL;
     if (!stack)
         return NULL;
-    composer->last_stack = stack;
+    if (!composer->tracker)
+        composer->last_stack = stack;
     for (uint32_t i = 0; i < stack->count; i++)
         sc_relocates_add(&stack->relocates, stack->layers[i].layer, composer->diagnostics);
     sc_relocates_finish(composer->context, &stack->relocates, composer->diagnostics);
@@ -129,8 +136,8 @@ static sc_stack *publish(gathering *g, const sc_layer *root, double rate)
 }
 
 /* `tops` are the session layers and then the root layer. */
-static sc_stack *build(sc_composer *composer, sc_layer_entry *const *tops, size_t count,
-                       const sc_variables *stronger)
+static sc_stack *assemble(sc_composer *composer, sc_layer_entry *const *tops, size_t count,
+                          const sc_variables *stronger)
 {
     const sc_layer **layers = SC_ARRAY(&composer->scratch, const sc_layer *, count);
     if (!layers)
@@ -154,6 +161,22 @@ static sc_stack *build(sc_composer *composer, sc_layer_entry *const *tops, size_
     return stack;
 }
 
+/* On a live stage a stack has its own holding, as it outlives the prim that first asks for it. */
+static sc_stack *build(sc_composer *composer, sc_layer_entry *const *tops, size_t count,
+                       const sc_variables *stronger, uint64_t key)
+{
+    if (!composer->tracker)
+        return assemble(composer, tops, count, stronger);
+    sc_tracked_stack *tracked = sc_alloc_zeroed(composer->context, sizeof *tracked);
+    if (!tracked)
+        return NULL;
+    tracked->key = key;
+    sc_holding *asker = sc_composer_hold(composer, &tracked->holding);
+    sc_stack *stack = assemble(composer, tops, count, stronger);
+    sc_composer_hold(composer, asker);
+    return sc_tracker_add_stack(composer, stack, tracked);
+}
+
 /* The root stack is never shared with a reference to the same file, which sees no session layer. */
 void sc_composer_set_root(sc_composer *composer, sc_layer_entry *root, sc_layer_entry *const *sessions,
                           size_t session_count)
@@ -166,7 +189,7 @@ void sc_composer_set_root(sc_composer *composer, sc_layer_entry *root, sc_layer_
         tops[i] = sessions[i];
     tops[session_count] = root;
     sc_layer_set_use(composer->layers, root);
-    composer->root_stack = build(composer, tops, session_count + 1, NULL);
+    composer->root_stack = build(composer, tops, session_count + 1, NULL, 0);
 }
 
 const sc_stack *sc_composer_stack(sc_composer *composer, sc_layer_entry *root, const sc_variables *stronger)
@@ -174,6 +197,6 @@ const sc_stack *sc_composer_stack(sc_composer *composer, sc_layer_entry *root, c
     uint64_t key = sc_map_key(stronger ? stronger->id : 0, root->identifier);
     sc_map_value *known = sc_map_insert(composer->context, &composer->stacks, key);
     if (known && !known->pointer)
-        known->pointer = build(composer, &root, 1, stronger);
+        known->pointer = build(composer, &root, 1, stronger, key);
     return known ? known->pointer : NULL;
 }

@@ -19,8 +19,10 @@ sc_clip_file *sc_clip_file_add(const sc_clip_composer *c, sc_token identifier)
     file->identifier = identifier;
     const sc_map_value *composed = sc_map_find(&c->composer->layers->entries, identifier);
     const sc_layer_entry *entry = composed ? composed->pointer : NULL;
-    if (entry && entry->layer) {
-        file->layer = sc_layer_retain(entry->layer);
+    file->layer = entry && entry->layer ? sc_layer_retain(entry->layer)
+                                        : sc_layer_set_supplied(c->composer->layers, identifier);
+    if (file->layer) {
+        sc_map_insert(context, &c->files->shared, (uintptr_t)file->layer);
         atomic_store(&file->read, true);
     }
     return known->pointer = file;
@@ -71,4 +73,5 @@ void sc_clip_files_release(scrim_context *context, sc_clip_files *files)
     }
     SC_VEC_FREE(context, &files->all);
     sc_map_release(context, &files->by_identifier);
+    sc_map_release(context, &files->shared);
 }

@@ -96,7 +96,9 @@ const sc_clip_scope *sc_clip_scope_compose(const sc_clip_composer *c, const sc_i
     gather_all(&g);
     sc_sort(g.drafts.data, g.drafts.count, sizeof *g.drafts.data, by_rank, NULL);
     sc_clip_scope *scope =
-        sc_arena_zeroed(&c->composer->storage, 1, sizeof *scope + g.drafts.count * sizeof(sc_clip_set *));
+        sc_composer_keep(c->composer, 1, sizeof *scope + g.drafts.count * sizeof(sc_clip_set *));
+    if (scope)
+        scope->count = 0;
     for (size_t i = 0; scope && i < g.drafts.count && !sc_composer_failed(c->composer); i++) {
         sc_clip_set *set = g.drafts.data[i].anchor ? sc_clip_set_get(c, index, &g.drafts.data[i]) : NULL;
         if (set)
@@ -153,7 +155,7 @@ const sc_clips *sc_clips_place(sc_composer *composer, const sc_index *index, con
                            "a prim has too many clip sets");
         return NULL;
     }
-    sc_clips *clips = sc_arena_alloc(&composer->storage, sizeof *clips + count * sizeof(sc_clip_use));
+    sc_clips *clips = sc_composer_keep(composer, 1, sizeof *clips + count * sizeof(sc_clip_use));
     if (!clips || sc_composer_failed(composer))
         return NULL;
     clips->scope = scope;

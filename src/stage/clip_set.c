@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "stage/stage.h"
+
 #include "asset/clip_pattern.h"
 
 typedef struct maker {
@@ -64,7 +66,7 @@ static void report_missing(const maker *m, sc_token path, const char *role)
     sc_str text = sc_token_str(m->composer->context, path);
     sc_absence why = sc_assets_absence(m->composer->layers->assets, m->author->location, text);
     sc_report(m->composer->diagnostics, why.code, m->place, "the %s @%s@ %s", role, text.data, why.words);
-    sc_layer_set_note_missing(m->composer->layers, path);
+    sc_composer_note_missing(m->composer, path);
 }
 
 /* The text of an asset path, which may be an expression. */
@@ -98,8 +100,8 @@ static bool settle(pair *pairs, size_t count, sc_time_map time)
 
 static bool set_timing(const maker *m, pair *times, uint32_t count, sc_time_map time)
 {
-    sc_arena *storage = &m->composer->storage;
-    sc_clip_timing timing = {SC_ARRAY(storage, double, count), SC_ARRAY(storage, double, count), count};
+    sc_clip_timing timing = {sc_composer_keep(m->composer, count, sizeof(double)),
+                             sc_composer_keep(m->composer, count, sizeof(double)), count};
     if (!times || !timing.stage || !timing.clip)
         return false;
     if (!settle(times, count, time))
@@ -118,8 +120,8 @@ static bool set_timing(const maker *m, pair *times, uint32_t count, sc_time_map 
 static bool set_starts(const maker *m, pair *active, uint32_t count, sc_time_map time)
 {
     sc_clip_set *set = m->set;
-    set->starts = SC_ARRAY(&m->composer->storage, double, count);
-    set->files = SC_ARRAY(&m->composer->storage, sc_clip_file *, count);
+    set->starts = sc_composer_keep(m->composer, count, sizeof(double));
+    set->files = (sc_clip_file **)sc_composer_keep(m->composer, count, sizeof(sc_clip_file *));
     if (!active || !set->starts || !set->files)
         return false;
     if (!settle(active, count, time))
@@ -198,7 +200,8 @@ static bool read_template(const maker *m, frames *f)
     if (fabs(f->start) > INT32_MAX * TICKS || fabs(f->end) > INT32_MAX * TICKS)
         return reject(m, "its frame numbers are too large");
     f->most = (uint32_t)count + 1;
-    m->c->sets->frames += (uint32_t)count;
+    m->set->frames = (uint32_t)count;
+    m->c->sets->frames += m->set->frames;
     return true;
 }
 
@@ -296,12 +299,13 @@ static bool has_key(sc_map_value set, const void *key)
     return memcmp(&((const sc_clip_set *)set.pointer)->key, key, sizeof(sc_digest)) == 0;
 }
 
-static sc_digest key_of(const sc_index *index, const sc_clip_draft *draft)
+static sc_digest key_of(const sc_index *index, const sc_clip_draft *draft, sc_path site)
 {
     sc_digest key = {0};
     const void *anchor[] = {index->graph->nodes[draft->anchor->node].site.stack, draft->anchor->spec};
     sc_digest_add(&key, (const void *)anchor, sizeof anchor);
-    sc_digest_add(&key, &draft->anchor->layer, sizeof draft->anchor->layer);
+    uint32_t place[] = {site, draft->anchor->layer};
+    sc_digest_add(&key, place, sizeof place);
     sc_digest_add(&key, (const void *)draft->values, sizeof draft->values);
     const sc_opinion *timed[] = {draft->anchor, draft->opinions[SC_CLIP_ACTIVE],
                                  draft->opinions[SC_CLIP_TIMES]};
@@ -312,21 +316,60 @@ static sc_digest key_of(const sc_index *index, const sc_clip_draft *draft)
     return key;
 }
 
+static uint64_t hash_set(sc_map_value set)
+{
+    return ((const sc_clip_set *)set.pointer)->key.low;
+}
+
+static void drop_user(sc_composer *composer, void *memory, size_t size)
+{
+    (void)size;
+    sc_clip_sets *sets = &((sc_composition *)composer)->clip_sets;
+    sc_map_value filed = *(const sc_map_value *)memory;
+    sc_clip_set *set = filed.pointer;
+    if (!set || --set->users)
+        return;
+    sets->frames -= set->frames;
+    sc_map_remove_hashed(composer->context, &sets->by_key, filed, hash_set);
+    sc_map_release(composer->context, &set->sampled);
+    sc_holding_clear(composer, &set->holding);
+    sc_free(composer->context, set, sizeof *set);
+}
+
+/* The set under `key`, which is zeroed if it is new. NULL on failure. */
+static sc_clip_set *use_set(const sc_clip_composer *c, const sc_digest *key)
+{
+    sc_composer *composer = c->composer;
+    sc_map_value *user = composer->tracker ? sc_held_alloc(composer, sizeof *user, drop_user) : NULL;
+    if (user)
+        user->number = 0;
+    else if (composer->tracker)
+        return NULL;
+    sc_map_value *known = sc_map_insert_hashed(composer->context, &c->sets->by_key, key->low, has_key, key);
+    if (known && !known->pointer)
+        known->pointer = user ? sc_alloc_zeroed(composer->context, sizeof(sc_clip_set))
+                              : SC_NEW(&composer->storage, sc_clip_set);
+    if (known && user)
+        *user = *known;
+    return known ? known->pointer : NULL;
+}
+
 sc_clip_set *sc_clip_set_get(const sc_clip_composer *c, const sc_index *index, const sc_clip_draft *draft)
 {
-    scrim_context *context = c->composer->context;
     const sc_opinion *anchor = draft->anchor;
-    sc_digest key = key_of(index, draft);
-    sc_map_value *known = sc_map_insert_hashed(context, &c->sets->by_key, key.low, has_key, &key);
-    sc_clip_set *set = known ? known->pointer : NULL;
-    if (known && !set && (set = known->pointer = SC_NEW(&c->composer->storage, sc_clip_set))) {
+    sc_path site = sc_index_site_path(c->composer->context, index, anchor->node);
+    sc_digest key = key_of(index, draft, site);
+    sc_clip_set *set = use_set(c, &key);
+    if (set && !set->users++) {
         set->key = key;
         set->stack = index->graph->nodes[anchor->node].site.stack;
-        set->site = sc_index_site_path(context, index, anchor->node);
+        set->site = site;
         set->layer = anchor->layer;
         const sc_layer *author = sc_opinion_layer(index, anchor);
+        sc_holding *user = sc_composer_hold(c->composer, &set->holding);
         if (!make(&(maker){c, c->composer, index, draft, set, author, {author->identifier, set->site}}))
             set->count = 0;
+        sc_composer_hold(c->composer, user);
     }
     return set && set->count ? set : NULL;
 }

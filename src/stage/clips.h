@@ -7,6 +7,7 @@
 
 #include "base/lock.h"
 #include "compose/index.h"
+#include "compose/tracker.h"
 
 typedef struct sc_clip_file {
     sc_token identifier;
@@ -19,6 +20,7 @@ typedef struct sc_clip_file {
 /* They last as long as the stage, since values borrow from them. Start it zeroed. */
 typedef struct sc_clip_files {
     sc_map by_identifier;
+    sc_map shared; /* the addresses of those layers that are also composed or supplied, and so may change */
     SC_VEC(sc_clip_file *) all;
 } sc_clip_files;
 
@@ -51,6 +53,11 @@ typedef struct sc_clip_set {
     atomic_bool surveyed;
     sc_map sampled;
     sc_clip_file *unreadable; /* the first that the survey could not read */
+
+    /* On a live stage it goes with the last prim that defines it. */
+    sc_holding holding;
+    size_t users;
+    uint64_t frames; /* its share of sc_clip_sets.frames */
 } sc_clip_set;
 
 /* The sets that one prim defines, and through `outer` those of its ancestors. */

@@ -1,7 +1,7 @@
-/* Composing a stage: growing the tree of prims from the root layer stack. */
-#include "base/error.h"
-#include "format/format.h"
+#include "stage/populate.h"
+
 #include "stage/forecast.h"
+#include "stage/live_prims.h"
 #include "stage/resolve.h"
 
 enum {
@@ -11,30 +11,39 @@ enum {
     FORECAST_RATIO = 16       /* prims for each spec: below this, references are not multiplying */
 };
 
-typedef struct population {
-    sc_stage *stage;
-    sc_composition made;
-    sc_diagnostics diagnostics;
-    sc_arena scratch;
-    SC_VEC(sc_prim *) todo; /* each stands for its later siblings too */
-    SC_VEC(sc_prim *) waiting;
-    size_t next_forecast; /* the count of prims at which to consider one */
-} population;
-
 static bool loads_payload(const void *user, sc_path prim)
 {
     const sc_stage *stage = user;
     return sc_scope_loads(stage->context, &stage->scope, prim);
 }
 
-static void refuse(population *p, scrim_limit limit, sc_path path, const char *what)
+void sc_population_begin(sc_population *p, sc_stage *stage, sc_composition *made, scrim_error *error)
 {
-    sc_composer_refuse(&p->made.composer, limit, (sc_place){p->stage->root_layer->identifier, path}, what);
+    p->stage = stage;
+    p->made = made;
+    p->scratch.context = stage->context;
+    p->todo.count = p->waiting.count = 0;
+    p->next_forecast = made->prim_count * 2;
+    sc_stage_rules rules = {stage->scope.rules.count ? loads_payload : NULL, stage, stage->fallbacks.data,
+                            stage->fallbacks.count, &stage->muted};
+    sc_composer_begin(&made->composer, rules, error);
 }
 
-static bool enrol(population *p, sc_prim *prim)
+void sc_population_release(sc_population *p)
 {
-    sc_composition *made = &p->made;
+    SC_VEC_FREE(p->scratch.context, &p->todo);
+    SC_VEC_FREE(p->scratch.context, &p->waiting);
+    sc_arena_release(&p->scratch);
+}
+
+static void refuse(sc_population *p, scrim_limit limit, sc_path path, const char *what)
+{
+    sc_composer_refuse(&p->made->composer, limit, (sc_place){p->stage->root_layer->identifier, path}, what);
+}
+
+bool sc_population_enrol(sc_population *p, sc_prim *prim)
+{
+    sc_composition *made = p->made;
     size_t known = made->by_path.count, path = prim->index.path;
     if (path >= known) {
         if (!SC_RESERVE(p->stage->context, &made->by_path, path + 1 - known))
@@ -48,30 +57,56 @@ static bool enrol(population *p, sc_prim *prim)
     return true;
 }
 
-static void add_children(population *p, sc_prim *parent)
+bool sc_population_admits(sc_population *p, const sc_prim *parent, size_t count)
 {
-    scrim_context *context = p->stage->context;
-    sc_children children;
-    if (!sc_index_children(&p->made.composer, &parent->index, &children) || !children.count)
-        return;
+    const scrim_context *context = p->stage->context;
     if (sc_path_depth(context, parent->index.path) >= context->limits[SCRIM_LIMIT_NESTING])
         refuse(p, SCRIM_LIMIT_NESTING, parent->index.path, "prims are nested too deeply");
-    if (p->made.prim_count + children.count > context->limits[SCRIM_LIMIT_PRIMS] + 1)
+    if (p->made->prim_count + count > context->limits[SCRIM_LIMIT_PRIMS] + 1)
         refuse(p, SCRIM_LIMIT_PRIMS, 0, "the stage has too many prims");
-    sc_prim *prims = SC_ARRAY(&p->made.composer.storage, sc_prim, children.count),
+    return p->made->composer.status == SCRIM_OK;
+}
+
+static void add_live_children(sc_population *p, sc_prim *parent, sc_children children)
+{
+    for (uint32_t i = 0; i < children.count; i++) {
+        sc_prim *prim = sc_live_prim_create(p->made, parent, children.items[i]);
+        if (prim)
+            sc_live_prim_append(prim);
+        if (!prim || !sc_population_enrol(p, prim))
+            return;
+    }
+}
+
+static void add_fixed_children(sc_population *p, sc_prim *parent, sc_children children)
+{
+    scrim_context *context = p->stage->context;
+    sc_prim *prims = SC_ARRAY(&p->made->composer.storage, sc_prim, children.count),
             **link = &parent->first_child;
     for (uint32_t i = 0; prims && i < children.count; i++) {
         sc_index index = children.items[i];
         if (p->stage->scope.mask.count && !sc_scope_includes(context, &p->stage->scope, index.path))
             continue;
         prims[i] = (sc_prim){.parent = parent, .index = index, .name = sc_path_name(context, index.path)};
-        if (!enrol(p, &prims[i]))
+        if (!sc_population_enrol(p, &prims[i]))
             return;
         *link = &prims[i];
         link = &prims[i].next_sibling;
     }
+}
+
+void sc_population_add_children(sc_population *p, sc_prim *parent)
+{
+    sc_children children;
+    if (!sc_index_children(&p->made->composer, &parent->index, &children) || !children.count ||
+        !sc_population_admits(p, parent, children.count))
+        return;
+    if (p->made->composer.tracker)
+        add_live_children(p, parent, children);
+    else
+        add_fixed_children(p, parent, children);
     if (parent->first_child)
-        (void)SC_PUSH(context, &p->todo, parent->first_child);
+        (void)SC_PUSH(p->stage->context, &p->todo, parent->first_child);
 }
 
 static bool is_directly_inherited(const sc_index *index, uint32_t node)
@@ -126,7 +161,7 @@ static sc_token known_type(const sc_stage *stage, sc_token type)
     return type;
 }
 
-static void describe(population *p, sc_prim *prim)
+static void describe(sc_population *p, sc_prim *prim)
 {
     prim->specifier = (uint8_t)compose_specifier(&prim->index);
     prim->type = compose_type(&prim->index);
@@ -147,18 +182,18 @@ static void describe(population *p, sc_prim *prim)
 }
 
 /* As in OpenUSD, a prototype has no clips: those on and above an instance do not reach its descendants. */
-static void add_clips(population *p, sc_prim *prim)
+static void add_clips(sc_population *p, sc_prim *prim)
 {
     const sc_clips *above = prim->parent->clips;
     const sc_clip_scope *outer = above ? above->scope : NULL, *scope = outer;
     if (sc_prim_metadata(prim, SC_T_clips))
         scope = sc_clip_scope_compose(
-            &(sc_clip_composer){&p->made.composer, &p->made.clip_sets, &p->stage->clip_files}, &prim->index,
+            &(sc_clip_composer){&p->made->composer, &p->made->clip_sets, &p->stage->clip_files}, &prim->index,
             outer);
     if (scope == outer && (!outer || prim->index.graph == prim->parent->index.graph))
         prim->clips = above;
     else
-        prim->clips = sc_clips_place(&p->made.composer, &prim->index, scope);
+        prim->clips = sc_clips_place(&p->made->composer, &prim->index, scope);
 }
 
 static bool has_key(sc_map_value prototype, const void *key)
@@ -166,79 +201,121 @@ static bool has_key(sc_map_value prototype, const void *key)
     return memcmp(&((const sc_stage_prototype *)prototype.pointer)->key, key, sizeof(sc_digest)) == 0;
 }
 
-static void make_instance(population *p, sc_prim *prim, sc_digest key)
+void sc_population_fill(sc_population *p, sc_stage_prototype *prototype, sc_prim *instance)
 {
-    scrim_context *context = p->stage->context;
-    sc_scope_add_to_key(context, &p->stage->scope, prim->index.path, &key);
-    sc_map_value *known = sc_map_insert_hashed(context, &p->made.prototypes, key.low, has_key, &key);
-    if (!known || (prim->prototype = known->pointer))
-        return;
-    sc_stage_prototype *made = SC_NEW(&p->made.composer.storage, sc_stage_prototype);
-    if (!made || !sc_index_prototype(&p->made.composer, &prim->index, &made->prim.index))
-        return;
-    made->key = key;
-    made->prim.flags = SC_PRIM_ACTIVE | SC_PRIM_DEFINED | SC_PRIM_PROTOTYPE;
-    known->pointer = prim->prototype = &made->prim;
-    add_children(p, prim->prototype);
+    sc_composer *composer = &p->made->composer;
+    sc_live_prototype *live = composer->tracker ? (sc_live_prototype *)prototype : NULL;
+    if (live)
+        live->source = sc_live(instance);
+    sc_holding *before = sc_composer_hold(composer, live ? &live->holding : NULL);
+    if (sc_index_prototype(composer, &instance->index, &prototype->prim.index))
+        sc_population_add_children(p, &prototype->prim);
+    sc_composer_hold(composer, before);
 }
 
-static void compose_prim(population *p, sc_prim *prim)
+static void make_instance(sc_population *p, sc_prim *prim, sc_digest key)
 {
-    sc_composer *composer = &p->made.composer;
-    sc_payload_state payload = {0};
-    if (!prim->index.graph && !sc_index_add_arcs(composer, &prim->parent->index, &prim->index, &payload)) {
-        if (composer->waiting)
-            (void)SC_PUSH(composer->context, &p->waiting, prim);
+    sc_composer *composer = &p->made->composer;
+    scrim_context *context = composer->context;
+    sc_scope_add_to_key(context, &p->stage->scope, prim->index.path, &key);
+    sc_map_value *known = sc_map_insert_hashed(context, &p->made->prototypes, key.low, has_key, &key);
+    if (known && !known->pointer)
+        known->pointer = composer->tracker ? sc_alloc_zeroed(context, sizeof(sc_live_prototype))
+                                           : SC_NEW(&composer->storage, sc_stage_prototype);
+    sc_stage_prototype *prototype = known ? known->pointer : NULL;
+    if (!prototype)
         return;
-    }
+    prim->prototype = &prototype->prim;
+    if (composer->tracker)
+        sc_live_prototype_join((sc_live_prototype *)prototype, prim);
+    if (prototype->prim.index.graph)
+        return;
+    prototype->key = key;
+    prototype->prim.flags = SC_PRIM_ACTIVE | SC_PRIM_DEFINED | SC_PRIM_PROTOTYPE;
+    sc_population_fill(p, prototype, prim);
+}
+
+/* False if the prim must wait for a layer. */
+static bool try_prim(sc_population *p, sc_prim *prim)
+{
+    sc_composer *composer = &p->made->composer;
+    sc_payload_state payload = {0};
+    if (!prim->index.graph && !sc_index_add_arcs(composer, &prim->parent->index, &prim->index, &payload))
+        return !composer->waiting;
     prim->flags = (payload.present ? SC_PRIM_HAS_PAYLOAD : 0) | (payload.left_out ? SC_PRIM_UNLOADED : 0);
     describe(p, prim);
     add_clips(p, prim);
-    if (!(prim->flags & SC_PRIM_ACTIVE))
-        return;
+    if (!(prim->flags & SC_PRIM_ACTIVE) || sc_composer_failed(composer))
+        return true;
     sc_digest key;
     if (sc_index_instance_key(composer, &prim->index, &key))
         make_instance(p, prim, key);
     else
-        add_children(p, prim);
+        sc_population_add_children(p, prim);
+    return true;
 }
 
-static void load_layers(population *p)
+static bool try_live_prim(sc_population *p, sc_live_prim *live)
 {
-    sc_composer *composer = &p->made.composer;
-    composer->status = sc_layer_set_load(composer->layers, composer->error);
+    sc_composer *composer = &p->made->composer;
+    sc_composer_hold(composer, &live->holding);
+    live->pending = !try_prim(p, &live->prim);
+    sc_composer_hold(composer, NULL);
+    if (live->pending)
+        sc_holding_clear(composer, &live->holding);
+    return !live->pending;
+}
+
+static void compose_prim(sc_population *p, sc_prim *prim)
+{
+    if (!(p->made->composer.tracker ? try_live_prim(p, sc_live(prim)) : try_prim(p, prim)))
+        (void)SC_PUSH(p->stage->context, &p->waiting, prim);
 }
 
 /* A prim that waits again is pushed no further than the one being read, so one array serves. */
-static void resume_waiting(population *p)
+static void resume_waiting(sc_population *p)
 {
-    load_layers(p);
+    sc_composer *composer = &p->made->composer;
+    if (composer->layers->queue.count)
+        composer->status = sc_layer_set_load(composer->layers, composer->error);
     size_t count = p->waiting.count;
     p->waiting.count = 0;
-    for (size_t i = 0; i < count && !sc_composer_failed(&p->made.composer); i++)
+    for (size_t i = 0; i < count && !sc_composer_failed(composer); i++)
         compose_prim(p, p->waiting.data[i]);
 }
 
-static void forecast_if_multiplying(population *p, const sc_prim *root)
+/* What a forecast composes belongs to no prim, so it has a composer of its own. */
+static void forecast(sc_population *p)
+{
+    sc_composer *composer = &p->made->composer, own = sc_composer_make(composer->layers, NULL);
+    sc_composer_begin(&own, composer->rules, composer->error);
+    own.root_stack = composer->root_stack;
+    own.variable_sets = composer->variable_sets;
+    uint64_t most = composer->context->limits[SCRIM_LIMIT_PRIMS];
+    bool too_many = sc_forecast_prims(&own, &p->made->root->index, most) > most;
+    composer->status = own.status;
+    sc_composer_release(&own);
+    if (too_many)
+        refuse(p, SCRIM_LIMIT_PRIMS, 0, "the stage's references multiply into too many prims");
+}
+
+static void forecast_if_multiplying(sc_population *p)
 {
     const sc_stage *stage = p->stage;
     size_t specs = 0;
     for (size_t i = 0; i < stage->layers.needs.used.count; i++)
         specs += stage->layers.needs.used.data[i]->spec_count;
-    p->next_forecast = p->made.prim_count * 2;
-    if (p->made.prim_count / FORECAST_RATIO < specs || stage->scope.mask.count ||
-        stage->scope.rules.count > 1)
+    p->next_forecast = p->made->prim_count * 2;
+    if (p->made->prim_count / FORECAST_RATIO < specs || stage->scope.mask.count ||
+        stage->scope.rules.count > 1 || sc_composer_failed(&p->made->composer))
         return;
     p->next_forecast = SIZE_MAX;
-    uint64_t most = stage->context->limits[SCRIM_LIMIT_PRIMS];
-    if (sc_forecast_prims(&p->made.composer, &root->index, most) > most)
-        refuse(p, SCRIM_LIMIT_PRIMS, 0, "the stage's references multiply into too many prims");
+    forecast(p);
 }
 
-static void compose_descendants(population *p, sc_prim *root)
+void sc_population_run(sc_population *p)
 {
-    add_children(p, root);
-    while ((p->todo.count || p->waiting.count) && !sc_composer_failed(&p->made.composer)) {
+    while ((p->todo.count || p->waiting.count) && !sc_composer_failed(&p->made->composer)) {
         if (!p->todo.count || p->waiting.count >= MOST_WAITING) {
             resume_waiting(p);
             continue;
@@ -247,111 +324,7 @@ static void compose_descendants(population *p, sc_prim *root)
         if (!(*top = prim->next_sibling))
             p->todo.count--;
         compose_prim(p, prim);
-        if (p->made.prim_count >= SC_MAX(p->next_forecast, FORECAST_FROM))
-            forecast_if_multiplying(p, root);
+        if (p->made->prim_count >= SC_MAX(p->next_forecast, FORECAST_FROM))
+            forecast_if_multiplying(p);
     }
-}
-
-static sc_prim *compose_root(population *p)
-{
-    sc_composer *composer = &p->made.composer;
-    const sc_stage *stage = p->stage;
-    for (;;) {
-        sc_composer_set_root(composer, stage->root_layer, stage->session_layers, stage->session_count);
-        if (!composer->waiting || sc_composer_failed(composer))
-            break;
-        load_layers(p);
-    }
-    sc_prim *root = sc_composer_failed(composer) ? NULL : SC_NEW(&composer->storage, sc_prim);
-    if (!root || !sc_index_root(composer, &root->index) || !enrol(p, root))
-        return NULL;
-    root->flags = SC_PRIM_ACTIVE | SC_PRIM_DEFINED;
-    return root;
-}
-
-void sc_composition_release(sc_composition *composition)
-{
-    scrim_context *context = composition->composer.context;
-    if (!context)
-        return;
-    SC_VEC_FREE(context, &composition->by_path);
-    sc_map_release(context, &composition->prototypes);
-    sc_clip_sets_release(context, &composition->clip_sets);
-    sc_composer_release(&composition->composer);
-}
-
-/* Exchanges the composition of the stage with that in `p`. */
-static void swap(population *p, sc_prim *root)
-{
-    sc_stage *stage = p->stage;
-    sc_composition old = stage->composed;
-    sc_diagnostics old_diagnostics = stage->diagnostics;
-    stage->composed = p->made;
-    stage->diagnostics = p->diagnostics;
-    stage->root = root;
-    p->made = old;
-    p->diagnostics = old_diagnostics;
-}
-
-static bool may_hold(const sc_stage *stage, sc_path path)
-{
-    sc_path above = path;
-    const sc_prim *prim;
-    while (!(prim = sc_stage_find(stage, above).prim) && above)
-        above = sc_path_parent(stage->context, above);
-    return above == path || (prim && prim->flags & SC_PRIM_UNLOADED);
-}
-
-/* Swaps the new composition in, and out again if it lacks the required prim. */
-static scrim_status publish(population *p, sc_prim *root, sc_path required, scrim_error *error)
-{
-    sc_stage *stage = p->stage;
-    sc_prim *old_root = stage->root;
-    swap(p, root);
-    for (size_t i = 0; i < stage->scope.mask.count; i++)
-        if (!may_hold(stage, stage->scope.mask.data[i]))
-            sc_warn(&stage->diagnostics, "unmatched-mask", (sc_place){0}, "the mask %s matches no prim",
-                    sc_path_text(stage->context, stage->scope.mask.data[i]));
-    scrim_status status = SCRIM_OK;
-    if (!may_hold(stage, required))
-        status = sc_fail(error, SCRIM_ERROR_NOT_FOUND, "there is no prim at %s",
-                         sc_path_text(stage->context, required));
-    status = sc_check(stage->context, stage->composed.composer.mark, status, error);
-    if (status == SCRIM_OK)
-        sc_composer_finish(&stage->composed.composer);
-    else
-        swap(p, old_root);
-    return status;
-}
-
-scrim_status sc_stage_compose(sc_stage *stage, sc_path required, scrim_error *error)
-{
-    scrim_context *context = stage->context;
-    population p = {.stage = stage, .diagnostics = SC_DIAGNOSTICS(context), .scratch = SC_ARENA(context)};
-    sc_stage_rules rules = {stage->scope.rules.count ? loads_payload : NULL, stage, stage->fallbacks.data,
-                            stage->fallbacks.count, &stage->muted};
-    p.made.composer = sc_composer_make(&stage->layers, &p.diagnostics, rules, error);
-
-    sc_layer_needs earlier = sc_layer_set_begin(&stage->layers);
-    sc_prim *root = compose_root(&p);
-    if (root)
-        compose_descendants(&p, root);
-    if (root && !sc_composer_failed(&p.made.composer))
-        sc_composition_check_prototypes(&p.made, root);
-    for (size_t i = 0; i < stage->layers.needs.used.count; i++)
-        sc_layer_warn_of_rival(stage->layers.needs.used.data[i], &p.diagnostics);
-    sc_stage_locate(stage, &p.diagnostics);
-    scrim_status status = sc_check(context, p.made.composer.mark, p.made.composer.status, error);
-    if (status == SCRIM_OK)
-        status = publish(&p, root, required, error);
-    sc_layer_needs_release(context, status == SCRIM_OK ? &earlier : &stage->layers.needs);
-    if (status != SCRIM_OK)
-        stage->layers.needs = earlier;
-
-    sc_composition_release(&p.made);
-    sc_diagnostics_release(&p.diagnostics);
-    sc_arena_release(&p.scratch);
-    SC_VEC_FREE(context, &p.todo);
-    SC_VEC_FREE(context, &p.waiting);
-    return status;
 }

@@ -16,6 +16,8 @@ void sc_stage_release(sc_stage *stage)
     if (!stage)
         return;
     scrim_context *context = stage->context;
+    if (stage->updater)
+        sc_updater_release(stage->updater);
     sc_composition_release(&stage->composed);
     sc_diagnostics_release(&stage->diagnostics);
     sc_definitions_release(&stage->definitions);
@@ -29,20 +31,15 @@ void sc_stage_release(sc_stage *stage)
     sc_free(context, stage, sizeof *stage);
 }
 
-static const sc_prim *composed_at(const sc_stage *stage, sc_path path)
-{
-    return path < stage->composed.by_path.count ? stage->composed.by_path.data[path] : NULL;
-}
-
 sc_prim_at sc_stage_find(const sc_stage *stage, sc_path path)
 {
     scrim_context *context = stage->context;
     /* Under an instance, carry on from the instance that its prototype was composed from. */
     for (sc_path sought = path; sc_path_is(context, sought, SC_PATH_PRIM) || sought == SC_PATH_ROOT;) {
         sc_path above = sought;
-        while (above && !composed_at(stage, above))
+        while (above && !sc_composed_at(&stage->composed, above))
             above = sc_path_parent(context, above);
-        const sc_prim *prim = composed_at(stage, above);
+        const sc_prim *prim = sc_composed_at(&stage->composed, above);
         if (above == sought)
             return (sc_prim_at){prim, path};
         if (!prim || !prim->prototype || prim->prototype->index.path == above)

@@ -53,9 +53,11 @@ typedef struct sc_prim_at {
 
 /* All that composing makes. Composing again makes a new one, so that a failure changes nothing. */
 typedef struct sc_composition {
-    sc_composer composer;
+    sc_composer composer; /* first, so that a composer with a tracker is its composition */
+    sc_prim *root;
     SC_VEC(sc_prim *) by_path; /* indexed by `index.path`; prototypes themselves are not in it */
     sc_map prototypes;         /* by instance key */
+    struct sc_live_prototype *orphans;
     sc_clip_sets clip_sets;
     size_t prim_count;
     uint64_t expanded_count; /* prims in a walk that goes into every instance; updates leave it alone */
@@ -89,6 +91,7 @@ struct scrim_stage {
 /* A stage with nothing in it yet, or NULL. */
 sc_stage *sc_stage_create(scrim_context *context);
 void sc_stage_release(sc_stage *stage); /* accepts NULL */
+void sc_updater_release(struct sc_updater *updater);
 
 /* Composes the stage, in place of any earlier composition. It fails if no prim is at `required`, nor could be
  * in an unloaded payload. */
@@ -97,7 +100,16 @@ void sc_composition_release(sc_composition *composition);
 
 /* Empties any instance that would contain itself, and holds the walk through instances to the nesting limit.
  */
-void sc_composition_check_prototypes(sc_composition *composition, sc_prim *root);
+void sc_composition_check_prototypes(sc_composition *composition);
+
+/* The same under one prim, whose path has `depth` elements where it is seen. */
+void sc_composition_check_prim(sc_composition *composition, sc_prim *prim, uint32_t depth);
+
+/* It does not look into instances. */
+static inline sc_prim *sc_composed_at(const sc_composition *composition, sc_path path)
+{
+    return path < composition->by_path.count ? composition->by_path.data[path] : NULL;
+}
 
 /* Gives each diagnostic its line. One that names only a place on the stage gets the file of the strongest
  * opinion there too. */
