@@ -5,7 +5,8 @@ target_compile_definitions(scrim_cli PUBLIC _XOPEN_SOURCE=700)
 target_link_libraries(scrim_cli PUBLIC scrim)
 scrim_strict(scrim_cli)
 
-add_executable(scrim_command main.c cat.c check.c explain.c explain_property.c opinion.c extract.c info.c tree.c)
+add_executable(scrim_command main.c cat.c check.c convert.c convert_batch.c convert_names.c
+    explain.c explain_property.c opinion.c extract.c info.c tree.c)
 set_target_properties(scrim_command PROPERTIES OUTPUT_NAME scrim RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 target_link_libraries(scrim_command PRIVATE scrim_cli)
 scrim_strict(scrim_command)

@@ -63,47 +63,58 @@ static void survey_variants(survey *s, sc_prim_at at)
     }
 }
 
-static void survey_asset(survey *s, const sc_prim *prim, sc_token name)
+static void visit_asset(const sc_reader *reader, const sc_prim *prim, sc_token name,
+                        void (*visit)(void *user, sc_token name, bool found), void *user)
 {
-    const sc_stage *stage = s->reader.stage;
-    sc_source source = sc_attribute_source(&s->reader, prim, name);
+    const sc_stage *stage = reader->stage;
+    sc_source source = sc_attribute_source(reader, prim, name);
     sc_value value;
-    if (!sc_source_value(&s->reader, &source, &value) || value.type != SC_TYPE_ASSET)
+    if (!sc_source_value(reader, &source, &value) || value.type != SC_TYPE_ASSET)
         return;
     for (uint32_t i = 0; i < value.count; i++) {
-        sc_str path = sc_source_asset_path(&s->reader, &source, ((const sc_str *)value.data)[i]);
+        sc_str path = sc_source_asset_path(reader, &source, ((const sc_str *)value.data)[i]);
         sc_token file = path.size ? sc_assets_resolve(stage->assets, source.layer->location, path, NULL) : 0;
         if (path.size)
-            count(stage->context, file ? &s->assets : &s->missing,
-                  file ? file : sc_token_from(stage->context, path));
+            visit(user, file ? file : sc_token_from(stage->context, path), file != 0);
     }
 }
 
-static void survey_assets(survey *s, const sc_prim *prim)
+void app_visit_assets(const sc_reader *reader, const sc_prim *prim,
+                      void (*visit)(void *user, sc_token name, bool found), void *user)
 {
     for (uint32_t i = 0; i < prim->index.count; i++) {
         sc_spec_list properties = sc_spec_members(prim->index.opinions[i].spec, SC_PROPERTIES);
         for (uint32_t k = 0; k < properties.count; k++) {
             const sc_spec *spec = properties.items[k];
-            if (sc_str_starts(sc_value_str(s->variants.context, sc_spec_field(spec, SC_T_typeName)),
+            if (sc_str_starts(sc_value_str(reader->stage->context, sc_spec_field(spec, SC_T_typeName)),
                               SC_STR("asset")))
-                survey_asset(s, prim, spec->name);
+                visit_asset(reader, prim, spec->name, visit, user);
         }
     }
+}
+
+static void survey_asset(void *user, sc_token name, bool found)
+{
+    survey *s = user;
+    count(s->reader.stage->context, found ? &s->assets : &s->missing, name);
+}
+
+sc_prim_at app_next_distinct_prim(const sc_stage *stage, sc_prim_at at)
+{
+    return sc_stage_next(stage, at, !at.prim->prototype || at.prim->prototype->index.path == at.path);
 }
 
 static void survey_stage(survey *s)
 {
     const sc_stage *stage = s->reader.stage;
     sc_prim_at at = {stage->root, SC_PATH_ROOT};
-    while ((at = sc_stage_next(stage, at, !at.prim->prototype || at.prim->prototype->index.path == at.path))
-               .prim) {
+    while ((at = app_next_distinct_prim(stage, at)).prim) {
         s->prims++;
         s->instances += at.prim->prototype != NULL;
         if (at.prim->type)
             count(stage->context, &s->types, at.prim->type);
         survey_variants(s, at);
-        survey_assets(s, at.prim);
+        app_visit_assets(&s->reader, at.prim, survey_asset, s);
         sc_arena_reset(s->reader.arena);
     }
     for (size_t i = 0; i < stage->layers.needs.missing.count; i++)

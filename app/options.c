@@ -156,6 +156,17 @@ static bool take_hold(app_options *o, char *value)
     return parse_count(value, &o->hold) && o->hold > 0 && o->hold <= 3600;
 }
 
+static bool take_shard(app_options *o, char *value)
+{
+    char *slash = strchr(value, '/');
+    const char *count = cut(value, slash);
+    bool valid = count && parse_count(value, &o->shard) && parse_count(count, &o->shard_count) &&
+                 o->shard > 0 && o->shard <= o->shard_count;
+    if (count)
+        *slash = '/'; /* for the message */
+    return valid;
+}
+
 #define TAKE(function, help, wanted) function, 0, help, wanted
 #define SET(member, help) NULL, offsetof(app_options, member), help, NULL
 
@@ -163,8 +174,13 @@ static const flag flags[] = {
     {"--output", "-o", "PATH", FLAGS_OUTPUT, SET(output, "where to write")},
     {"--json", NULL, NULL, FLAGS_JSON, SET(json, "print JSON")},
     {"--flatten", NULL, NULL, FLAGS_FLATTEN, SET(flatten, "write the composed stage as one layer")},
-    {"--node-paths", NULL, NULL, FLAGS_DESCRIPTION,
-     SET(extract.node_paths, "list every node's prim path in description.json")},
+    {"--node-paths", NULL, NULL, FLAGS_DESCRIPTION, SET(extract.node_paths, "keep every node's prim path")},
+    {"--gltf", NULL, NULL, FLAGS_BATCH, SET(gltf, "fill the folder with .gltf and .bin instead of .glb")},
+    {"--no-instancing", NULL, NULL, FLAGS_BATCH, SET(no_instancing, "give each point instance a node")},
+    {"--force", NULL, NULL, FLAGS_BATCH, SET(force, "convert even those that are up to date")},
+    {"--shard", NULL, "K/N", FLAGS_BATCH,
+     TAKE(take_shard, "convert only the Kth of N shares of the files",
+          "K/N with K from 1 to N, such as 2/8")},
     {"--depth", NULL, "N", FLAGS_DEPTH, TAKE(take_depth, "show only N levels", "a whole number from 1")},
     {"--base", NULL, "ASSET", FLAGS_GRID_BASE, SET(base, "merge overrides with this material asset")},
     {"--to", NULL, "FORM", FLAGS_GRID_TO, SET(to, "binary, xml, notation, gltf, material, compact or event")},
@@ -250,6 +266,18 @@ static const flag *find_flag(sc_str name)
     return NULL;
 }
 
+static void note_setting(app_options *options, const flag *f, const char *value)
+{
+    static const char *const incidental[] = {"--output", "--force",   "--shard",
+                                             "--gltf",   "--threads", "--quiet"};
+    for (size_t i = 0; i < SC_COUNT(incidental); i++)
+        if (strcmp(f->name, incidental[i]) == 0)
+            return;
+    sc_digest_add(&options->settings, f->name, strlen(f->name) + 1);
+    if (value)
+        sc_digest_add(&options->settings, value, strlen(value) + 1);
+}
+
 /* Takes the flag at `**next`, and its value from after a `=` or from the next argument. */
 static int take_flag(app_options *options, const app_usage *usage, char ***next)
 {
@@ -263,6 +291,7 @@ static int take_flag(app_options *options, const app_usage *usage, char ***next)
         return misuse(usage, "%s takes no value", f->name);
     if (f->value && (!value || !*value))
         return misuse(usage, "%s needs %s", f->name, f->value);
+    note_setting(options, f, value);
     if (f->take && !f->take(options, value)) {
         misuse(usage, "%s takes %s, not \"%s\"", f->name, f->wanted, value);
         if (f->take == take_limit)
@@ -293,8 +322,9 @@ static bool make_lists(app_options *options, size_t most)
     options->stage =
         SCRIM_STAGE_OPTIONS(.assets = &options->assets, .variants = lists->variants,
                             .fallbacks = lists->fallbacks, .mask = lists->mask, .muted_layers = lists->muted);
-    return lists->search_paths && lists->mask && lists->muted && lists->schemes && lists->variants &&
-           lists->fallbacks;
+    options->files = (const char **)calloc(most, sizeof(char *));
+    return options->files && lists->search_paths && lists->mask && lists->muted && lists->schemes &&
+           lists->variants && lists->fallbacks;
 }
 
 int app_options_parse(app_options *options, const app_usage *usage, int argc, char **argv)
@@ -307,7 +337,11 @@ int app_options_parse(app_options *options, const app_usage *usage, int argc, ch
     bool flags_ended = false;
     for (char **next = argv; next < argv + argc;) {
         int code = -1;
-        if (flags_ended || (*next)[0] != '-' || !(*next)[1]) {
+        bool is_operand = flags_ended || (*next)[0] != '-' || !(*next)[1];
+        if (is_operand && usage->flags & FLAGS_BATCH) {
+            options->files[options->file_count++] = *next++;
+            options->file = options->files[0];
+        } else if (is_operand) {
             if (options->path || (options->file && !usage->takes_path))
                 return misuse(usage, "\"%s\" is one argument too many", *next);
             *(options->file ? &options->path : &options->file) = *next++;
@@ -335,6 +369,7 @@ void app_options_release(app_options *options)
     free((void *)lists->search_paths);
     free((void *)lists->mask);
     free((void *)lists->muted);
+    free((void *)options->files);
     free(lists->schemes);
     free(lists->variants);
     free(lists->fallbacks);

@@ -2,6 +2,7 @@
 #ifndef APP_OPTIONS_H
 #define APP_OPTIONS_H
 
+#include "base/hash.h"
 #include "base/limits.h"
 #include "scrim/scrim.h"
 
@@ -40,6 +41,11 @@ typedef struct app_options {
     uint64_t threads, depth, port, hold;
     uint64_t limits[SC_LIMIT_COUNT];
     double time;
+    const char **files; /* with FLAGS_BATCH, `file` is the first of these */
+    size_t file_count;
+    uint64_t shard, shard_count; /* from 1; both 0 without --shard */
+    bool gltf, no_instancing, force;
+    sc_digest settings; /* of the flags that can change what is written */
     scrim_asset_options assets;
     scrim_stage_options stage;
     scrim_extract_options extract;

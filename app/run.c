@@ -68,7 +68,7 @@ static void show_progress(void *user, const char *activity, uint64_t done, uint6
     sc_lock_release(&run->progress_lock);
 }
 
-static void clear_progress(app_run *run)
+void app_clear_progress(app_run *run)
 {
     if (!run->progress_shown)
         return;
@@ -119,7 +119,7 @@ void app_add_printable(sc_text *out, const char *text)
 static bool write_standard_output(void *user, const void *data, size_t size)
 {
     app_run *run = user;
-    clear_progress(run);
+    app_clear_progress(run);
     if (isatty(STDOUT_FILENO))
         print_printable(stdout, (sc_str){data, size}, &run->shown, true);
     else
@@ -168,7 +168,7 @@ void app_report(app_run *run, const scrim_diagnostic *diagnostic)
 {
     if (++run->problems > MOST_PRINTED || (run->options.quiet && !run->options.strict))
         return;
-    clear_progress(run);
+    app_clear_progress(run);
     fputs("warning: ", stderr);
     sc_text line;
     sc_text_init(&line, run->context);
@@ -281,7 +281,7 @@ int app_main(const app_usage *usage, scrim_status (*command)(app_run *run), int 
     int code = app_options_parse(&run.options, usage, argc, argv);
     if (code < 0) {
         scrim_status status = run_command(&run, command);
-        clear_progress(&run);
+        app_clear_progress(&run);
         if (run.problems > MOST_PRINTED && !run.options.quiet)
             fprintf(stderr, "warning: and %zu more\n", run.problems - MOST_PRINTED);
         if (status != SCRIM_OK && !received) {

@@ -41,6 +41,8 @@ int app_own_folder(const char *self, char path[PATH_MAX]);
 /* Opens `run->stage` as the options say. Its diagnostics are left for the caller to report. */
 scrim_status app_open_stage(app_run *run);
 
+void app_clear_progress(app_run *run);
+
 /* Prints a diagnostic to standard error. */
 void app_report(app_run *run, const scrim_diagnostic *diagnostic);
 

@@ -1,10 +1,20 @@
-/* Opens the input as a stage and extracts it, within small limits. */
+/* Opens the input as a stage and converts and extracts it, within small limits. */
 #include <stdlib.h>
 
 #include "small_stage.h"
 
+static void convert(const scrim_stage *stage)
+{
+    scrim_gltf *gltf;
+    if (scrim_gltf_convert(stage, NULL, &gltf, NULL) == SCRIM_OK &&
+        scrim_gltf_write_binary(gltf, (scrim_writer){discard, NULL}, NULL) == SCRIM_ERROR_IO)
+        abort();
+    scrim_gltf_release(gltf);
+}
+
 static void extract(const scrim_stage *stage)
 {
+    convert(stage);
     scrim_extraction *extraction;
     if (scrim_extract(stage, NULL, &extraction, NULL) != SCRIM_OK)
         return;

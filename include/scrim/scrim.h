@@ -6,6 +6,7 @@
 #include "scrim/document.h"
 #include "scrim/extract.h"
 #include "scrim/flatten.h"
+#include "scrim/gltf.h"
 #include "scrim/layer.h"
 #include "scrim/prim.h"
 

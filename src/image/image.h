@@ -35,6 +35,7 @@ typedef struct sc_image_info {
     bool has_alpha;
     bool marked_srgb; /* by a PNG's sRGB chunk */
     uint32_t gamma;   /* a PNG's gAMA chunk, in hundred-thousandths; 0 if there is none */
+    bool cmyk;        /* a JPEG of four inks, which counts as 3 channels */
 } sc_image_info;
 
 sc_image_format sc_image_sniff(scrim_bytes file);

@@ -79,7 +79,8 @@ static const char *read_frame(reader *jpeg, unsigned marker, const uint8_t *data
     jpeg->info->height = sc_big16(data + 1);
     jpeg->info->width = sc_big16(data + 3);
     jpeg->info->bits = 8;
-    jpeg->info->channels = data[5] == 1 ? 1 : 3; /* four are CMYK */
+    jpeg->info->channels = data[5] == 1 ? 1 : 3;
+    jpeg->info->cmyk = data[5] == 4;
     if (jpeg->info->width > LARGEST_SIDE || jpeg->info->height > LARGEST_SIDE)
         return SC_TOO_LARGE;
     return check_sampling(jpeg);

@@ -48,7 +48,4 @@ typedef struct sc_description {
     double kilograms_per_unit;
 } sc_description;
 
-/* The node's transform and those of its ancestors. */
-sc_matrix sc_node_world(const sc_scene *scene, uint32_t node);
-
 #endif

@@ -48,7 +48,7 @@ static void add_placed(sc_box *bounds, sc_box local, const sc_matrix *world)
     sc_box_add_box(bounds, &placed);
 }
 
-static sc_matrix world_of(const sc_scene *scene, uint32_t index)
+sc_matrix sc_node_world(const sc_scene *scene, uint32_t index)
 {
     sc_matrix world = sc_matrix_identity();
     while (index != SC_NONE) {
@@ -77,7 +77,7 @@ sc_box sc_scene_bounds(const sc_scene *scene)
              placement++) {
             const sc_model *model = &scene->models.data[scene->placements.data[placement].model];
             uint32_t space = scene->placements.data[placement].space;
-            sc_matrix world = space == i ? here->world : world_of(scene, space);
+            sc_matrix world = space == i ? here->world : sc_node_world(scene, space);
             add_placed(&bounds, sc_model_bounds(scene, model), &world);
         }
         for (; batch < scene->batches.count && scene->batches.data[batch].node == i; batch++)

@@ -145,6 +145,9 @@ typedef struct sc_scene {
 
 void sc_scene_release(sc_scene *scene);
 
+/* The node's transform and those of its ancestors. */
+sc_matrix sc_node_world(const sc_scene *scene, uint32_t index);
+
 sc_box sc_model_bounds(const sc_scene *scene, const sc_model *model);
 
 /* Around all that is drawn before playback, or that waits there to be shown. */

@@ -4,7 +4,7 @@ target_link_libraries(test_shell PUBLIC test_support)
 target_compile_definitions(test_shell PUBLIC SCRIM="$<TARGET_FILE:scrim_command>"
     EXAMPLES="$<TARGET_FILE_DIR:list_meshes>")
 
-foreach(name check explain options outputs)
+foreach(name check convert explain options outputs)
     add_executable(test_command_${name} ${name}.c)
     target_link_libraries(test_command_${name} PRIVATE test_shell)
     add_dependencies(test_command_${name} scrim_command list_meshes write_pyramid)

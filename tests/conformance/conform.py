@@ -9,6 +9,9 @@ usage: tools/conda-run openusd python tests/conformance/conform.py --corpus DIR
   stages  scrim cat FILE --flatten -o X.usda  same answers as the composed FILE
   scenes  scrim extract FILE -o DIR           before playback, draws what OpenUSD computes at the start time
   motion  scrim extract FILE -o DIR           and, played, at three later frames
+  description  scrim extract FILE -o DIR      same cameras, lights, variant sets and physics; on the scenes cases
+  gltf         scrim convert FILE -o X.glb    same shapes in the same places; on the scenes cases
+  gltf-motion  scrim convert FILE -o X.glb    and, played, at three later frames; on the motion cases
 
 Every USD file under DIR is a case, unless DIR/cases.tsv lists them: a path, a tab, then its suites. A case is
 skipped when OpenUSD cannot open it or has no single answer for it.
@@ -23,13 +26,17 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 from pxr import Sdf, Tf, Usd, UsdGeom
 
 import compare_data
+from compare_description import compare_description
 from compare_scene import compare
-from protocol import Mismatch, Scene, require
+from gltf import Gltf
+from protocol import Array, Draw, Mismatch, Scene, require
 from reference import Reference, Unjudged, start_time
 
 
@@ -101,6 +108,48 @@ def check_motion(scrim: str, file: str, work: Path) -> None:
             raise Mismatch(f"at time {time:g}: {error}") from None
 
 
+def check_description(scrim: str, file: str, work: Path) -> None:
+    stage = Usd.Stage.Open(file)
+    run(scrim, "extract", file, "--node-paths", "-o", work)
+    compare_description(stage, start_time(stage), json.loads((work / "description.json").read_text()))
+
+
+def to_stage_space(stage: Usd.Stage) -> Array:
+    """From metres with Y up."""
+    matrix = np.eye(4)
+    turn = [[1, 0, 0], [0, 0, 1], [0, -1, 0]] if UsdGeom.GetStageUpAxis(stage) == "Z" else np.eye(3)
+    matrix[:3, :3] = np.array(turn) / UsdGeom.GetStageMetersPerUnit(stage)
+    return matrix
+
+
+def compare_gltf(want: Reference, got: list[Draw], tolerance: float, only_shape: bool) -> None:
+    """glTF has no analytic shapes, so those need only fill their boxes."""
+    meshes, loose = [replace(d, corner={}) for d in want.draws if len(d.counts)], list(want.loose)
+    for d in want.draws:
+        if not len(d.counts):
+            box = np.array([d.points.min(axis=0), d.points.max(axis=0)])
+            loose.append(replace(d, points=box, indices=np.arange(2), note={"must_draw": True}))
+    compare(meshes, loose, got, tolerance, only_shape)
+
+
+def check_gltf(scrim: str, file: str, work: Path) -> None:
+    stage = Usd.Stage.Open(file)
+    want = Reference(stage, start_time(stage))
+    run(scrim, "convert", file, "-o", work / "out.glb")
+    compare_gltf(want, Gltf(work / "out.glb").draws(to_stage_space(stage)), 2e-4, only_shape=False)
+
+
+def check_gltf_motion(scrim: str, file: str, work: Path) -> None:
+    stage = Usd.Stage.Open(file)
+    first, last = stage.GetStartTimeCode(), stage.GetEndTimeCode()
+    run(scrim, "convert", file, "-o", work / "out.glb")
+    gltf = Gltf(work / "out.glb")
+    for frames in (int((last - first) * share) for share in (0.37, 0.71, 1.0)):
+        want = Reference(stage, Usd.TimeCode(first + frames))
+        got = gltf.draws(to_stage_space(stage), frames / stage.GetTimeCodesPerSecond())
+        compare_gltf(want, got, 1e-3, only_shape=True)
+
+
 SUITES = {
     "text": layer_suite("usda"),
     "crate": layer_suite("usdc"),
@@ -108,7 +157,11 @@ SUITES = {
     "stages": check_stages,
     "scenes": check_scenes,
     "motion": check_motion,
+    "description": check_description,
+    "gltf": check_gltf,
+    "gltf-motion": check_gltf_motion,
 }
+BORROWED_CASES = {"description": "scenes", "gltf": "scenes", "gltf-motion": "motion"}
 
 
 def silence() -> None:
@@ -154,7 +207,12 @@ def main() -> int:
     if not os.access(args.scrim, os.X_OK):
         parser.error(f"{args.scrim} is not built")
     rows = list_cases(args.corpus)
-    cases = [(s, path) for s in args.suites for path, suites in rows if s in suites.split() and args.only in path]
+    cases = [
+        (s, path)
+        for s in args.suites
+        for path, suites in rows
+        if BORROWED_CASES.get(s, s) in suites.split() and args.only in path
+    ]
     if not cases:
         parser.error("no case matches")
     jobs = [(s, os.path.abspath(args.scrim), str((args.corpus / path).absolute())) for s, path in cases]
