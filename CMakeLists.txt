@@ -26,7 +26,10 @@ endif()
 option(SCRIM_USDC_WRITER "Write crate files (needs liblz4)" ${lz4_found})
 
 # A room includes only the rooms before it.
-set(rooms base geometry image layer asset format compose stage schema scene extract protocol repack gltf check document api)
+set(rooms base geometry image layer asset format compose stage schema scene extract protocol replay repack gltf check document api)
+if(WASI)
+    list(REMOVE_ITEM rooms replay)
+endif()
 list(TRANSFORM rooms REPLACE ".+" "src/\\0/*.c" OUTPUT_VARIABLE patterns)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
 if(NOT SCRIM_USDC_WRITER)

@@ -1,4 +1,5 @@
-/* Opens the input as a stage and converts and extracts it, within small limits. */
+/* Opens the input as a stage and converts and extracts it, within small limits. The clients must accept the result. */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "small_stage.h"
@@ -12,6 +13,21 @@ static void convert(const scrim_stage *stage)
     scrim_gltf_release(gltf);
 }
 
+static bool is_rejected(const scrim_extraction *extraction)
+{
+    scrim_context *context = scrim_context_create(NULL);
+    scrim_replay *replay;
+    scrim_error error;
+    bool rejected =
+        scrim_replay_open(context, scrim_extraction_commands(extraction), scrim_extraction_data(extraction),
+                          &replay, &error) == SCRIM_ERROR_FORMAT;
+    if (rejected)
+        fprintf(stderr, "%s\n", error.message);
+    scrim_replay_release(&replay);
+    scrim_context_release(context);
+    return rejected;
+}
+
 static void extract(const scrim_stage *stage)
 {
     convert(stage);
@@ -19,7 +35,8 @@ static void extract(const scrim_stage *stage)
     if (scrim_extract(stage, NULL, &extraction, NULL) != SCRIM_OK)
         return;
     if (scrim_extraction_statistics(extraction)->data_bytes != scrim_extraction_data(extraction).size ||
-        scrim_extraction_write_report(extraction, (scrim_writer){discard, NULL}, NULL) == SCRIM_ERROR_IO)
+        scrim_extraction_write_report(extraction, (scrim_writer){discard, NULL}, NULL) == SCRIM_ERROR_IO ||
+        is_rejected(extraction))
         abort();
     scrim_extraction_release(extraction);
 }

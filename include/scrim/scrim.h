@@ -8,6 +8,7 @@
 #include "scrim/flatten.h"
 #include "scrim/gltf.h"
 #include "scrim/layer.h"
+#include "scrim/player.h"
 #include "scrim/prim.h"
 
 #endif
