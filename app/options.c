@@ -189,6 +189,15 @@ static const flag flags[] = {
     {"--port", NULL, "N", FLAGS_SERVER | FLAGS_GRID_SERVER,
      TAKE(take_port, "listen on this port instead of a free one", "a whole number up to 65535")},
     {"--no-open", NULL, NULL, FLAGS_SERVER, SET(no_open, "do not start a browser")},
+    {"--library", NULL, "DIR", FLAGS_EDIT, SET(edit.library, "read lunco://a.usd from DIR/assets/a.usd")},
+    {"--library-cache", NULL, "DIR", FLAGS_EDIT,
+     SET(edit.library_cache, "the last folder that lunco:// tries")},
+    {"--journal", NULL, "DIR", FLAGS_EDIT, SET(edit.journal, "keep journals here, not beside each file")},
+    {"--no-journal", NULL, NULL, FLAGS_EDIT, SET(edit.no_journal, "keep unsaved edits only in memory")},
+    {"--flush", NULL, NULL, FLAGS_EDIT, SET(edit.flush, "wait for the disk at each edit")},
+    {"--restore-runtime", NULL, NULL, FLAGS_EDIT,
+     SET(edit.restore_runtime, "read a Twin's saved runtime layers")},
+    {"--no-runtime-write", NULL, NULL, FLAGS_EDIT, SET(edit.no_runtime_write, "never save them")},
     {"--time", NULL, "T", FLAGS_POSE,
      TAKE(take_time, "the time code to use, instead of the start",
           "a number, with a point for any fraction, such as 1.5")},
@@ -235,7 +244,8 @@ static void print_limits(FILE *out)
 
 static void print_help(const app_usage *usage)
 {
-    printf("usage: scrim %s %s [OPTION...]\n\n%s.\n\n", usage->name, usage->arguments, usage->summary);
+    printf("usage: scrim %s %s%s[OPTION...]\n\n%s.\n\n", usage->name, usage->arguments,
+           *usage->arguments ? " " : "", usage->summary);
     for (const flag *f = flags; f < flags + SC_COUNT(flags); f++) {
         if (!applies(f, usage))
             continue;
@@ -252,8 +262,8 @@ SC_PRINTF(2, 3) static int misuse(const app_usage *usage, const char *format, ..
     va_start(arguments, format);
     fprintf(stderr, "scrim %s: ", usage->name);
     vfprintf(stderr, format, arguments);
-    fprintf(stderr, "\nusage: scrim %s %s [OPTION...]; see `scrim %s --help`\n", usage->name,
-            usage->arguments, usage->name);
+    fprintf(stderr, "\nusage: scrim %s %s%s[OPTION...]; see `scrim %s --help`\n", usage->name,
+            usage->arguments, *usage->arguments ? " " : "", usage->name);
     va_end(arguments);
     return EXIT_BAD_USAGE;
 }
@@ -334,6 +344,8 @@ int app_options_parse(app_options *options, const app_usage *usage, int argc, ch
         fputs("scrim: out of memory\n", stderr);
         return EXIT_BAD_INPUT;
     }
+    if (!*usage->arguments)
+        options->file = usage->name; /* for messages; an argument is then one too many */
     bool flags_ended = false;
     for (char **next = argv; next < argv + argc;) {
         int code = -1;

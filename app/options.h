@@ -21,16 +21,22 @@ enum {
     FLAGS_GRID_TO = 256,
     FLAGS_GRID_SERVER = 512,
     FLAGS_DESCRIPTION = 1 << 12,
-    FLAGS_BATCH = 1 << 13
+    FLAGS_BATCH = 1 << 13,
+    FLAGS_EDIT = 1 << 16
 };
 
 typedef struct app_usage {
     const char *name;
-    const char *arguments; /* as help shows them */
+    const char *arguments; /* as help shows them; "" if it takes no FILE */
     const char *summary;
     unsigned flags;
     bool takes_path; /* a prim or property path may follow the file */
 } app_usage;
+
+typedef struct app_edit_options {
+    const char *library, *library_cache, *journal;
+    bool no_journal, flush, restore_runtime, no_runtime_write;
+} app_edit_options;
 
 /* It points into itself and into `argv`, so it must not be copied. */
 typedef struct app_options {
@@ -49,6 +55,7 @@ typedef struct app_options {
     scrim_asset_options assets;
     scrim_stage_options stage;
     scrim_extract_options extract;
+    app_edit_options edit;
     struct app_lists *lists;
 } app_options;
 

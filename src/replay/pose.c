@@ -5,11 +5,7 @@
 /* Applies `a`, then `b`, which may be NULL. */
 static void multiply(const float *a, const float *b, sc_float_matrix out)
 {
-    if (!b) {
-        memcpy(out, a, sizeof(sc_float_matrix));
-        return;
-    }
-    sc_matrix first = sc_replay_widen(a), second = sc_replay_widen(b);
+    sc_matrix first = sc_replay_widen(a), second = b ? sc_replay_widen(b) : sc_matrix_identity();
     sc_matrix product = sc_matrix_multiply(&first, &second);
     sc_replay_narrow(&product, out);
 }
