@@ -1,4 +1,5 @@
-/* Opens the input as a stage and converts and extracts it, within small limits. The clients must accept the result. */
+/* Opens the input as a stage and converts and extracts it, within small limits. The clients must accept the
+ * result. */
 #include <stdio.h>
 #include <stdlib.h>
 

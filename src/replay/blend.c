@@ -2,8 +2,8 @@
  * Rotations mix along the shorter arc, and all else number by number, matrices too, as in Lite. */
 #include <math.h>
 
-#include "geometry/vector.h"
 #include "replay/player.h"
+#include "scene/motion.h"
 
 /* A running weighted mean, so that a lone value passes through untouched. */
 typedef struct mean {
@@ -61,53 +61,27 @@ static void make_up(mean *part, const double *authored, size_t width, bool rotat
         mix(part->value, authored, width, rotation, 1 - part->weight);
 }
 
-/* From the largest of the four products that the rows give, which keeps the division well away from 0. */
-static void rotation_of(const sc_vec3 rows[3], double q[4])
-{
-    sc_vec3 a = rows[0], b = rows[1], c = rows[2];
-    const double products[4][4] = {{1 + a.x - b.y - c.z, a.y + b.x, a.z + c.x, b.z - c.y},
-                                   {a.y + b.x, 1 - a.x + b.y - c.z, b.z + c.y, c.x - a.z},
-                                   {a.z + c.x, b.z + c.y, 1 - a.x - b.y + c.z, a.y - b.x},
-                                   {b.z - c.y, c.x - a.z, a.y - b.x, 1 + a.x + b.y + c.z}};
-    size_t best = 3;
-    for (size_t i = 0; i < 3; i++)
-        if (products[i][i] > products[best][best])
-            best = i;
-    memcpy(q, products[best], sizeof products[best]);
-}
-
-/* A mirror goes to the X scale. Shear is lost. */
-static void split(const float *matrix, double rotation[4], double scale[3])
-{
-    sc_vec3 rows[3] = {sc_vec3_load(matrix), sc_vec3_load(matrix + 4), sc_vec3_load(matrix + 8)};
-    bool mirrors = sc_vec3_dot(sc_vec3_cross(rows[0], rows[1]), rows[2]) < 0;
-    for (size_t i = 0; i < 3; i++) {
-        scale[i] = sqrt(sc_vec3_dot(rows[i], rows[i])) * (mirrors && i == 0 ? -1 : 1);
-        rows[i] = sc_vec3_scale(rows[i], scale[i] != 0 ? 1 / scale[i] : 0);
-    }
-    for (size_t i = 0; i < 3; i++)
-        if (scale[i] == 0)
-            rows[i] = sc_vec3_cross(rows[(i + 1) % 3], rows[(i + 2) % 3]);
-    rotation_of(rows, rotation);
-}
-
 /* Replaces the parts of `matrix` that have any weight. */
 static void apply_parts(mean *position, mean *rotation, mean *scale, float *matrix)
 {
-    double authored[3], turn[4];
-    widen(matrix + 12, 3, authored);
-    make_up(position, authored, 3, false);
+    double offset[3];
+    widen(matrix + 12, 3, offset);
+    make_up(position, offset, 3, false);
+    if (rotation->weight > 0 || scale->weight > 0) {
+        sc_trs parts = {.rotation.w = 1};
+        sc_matrix whole = sc_replay_widen(matrix);
+        if (rotation->weight < 1 || scale->weight < 1)
+            sc_trs_from_matrix(&whole, &parts);
+        sc_quat turn = parts.rotation;
+        make_up(rotation, (double[]){turn.x, turn.y, turn.z, turn.w}, 4, true);
+        make_up(scale, parts.scale, 3, false);
+        parts.rotation = unit_quat(rotation->value);
+        memcpy(parts.scale, scale->value, sizeof parts.scale);
+        whole = sc_trs_matrix(&parts);
+        sc_replay_narrow(&whole, matrix);
+    }
     for (size_t i = 0; i < 3; i++)
         matrix[12 + i] = (float)position->value[i];
-    if (rotation->weight == 0 && scale->weight == 0)
-        return;
-    split(matrix, turn, authored);
-    make_up(rotation, turn, 4, true);
-    make_up(scale, authored, 3, false);
-    sc_matrix turned = sc_matrix_from_quat(unit_quat(rotation->value));
-    for (size_t row = 0; row < 3; row++)
-        for (size_t column = 0; column < 3; column++)
-            matrix[4 * row + column] = (float)(scale->value[row] * turned.m[row][column]);
 }
 
 void sc_pose_blend(const scrim_player *player, const sc_replay_track *tracks, size_t count,

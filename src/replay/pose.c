@@ -2,10 +2,12 @@
  * in depth-first order, so the lists come out sorted and only moved subtrees are visited. */
 #include "replay/player.h"
 
-/* Applies `a`, then `b`, which may be NULL. */
+static const sc_float_matrix identity = {[0] = 1, [5] = 1, [10] = 1, [15] = 1};
+
+/* Applies `a`, then `b`. */
 static void multiply(const float *a, const float *b, sc_float_matrix out)
 {
-    sc_matrix first = sc_replay_widen(a), second = b ? sc_replay_widen(b) : sc_matrix_identity();
+    sc_matrix first = sc_replay_widen(a), second = sc_replay_widen(b);
     sc_matrix product = sc_matrix_multiply(&first, &second);
     sc_replay_narrow(&product, out);
 }
@@ -25,7 +27,7 @@ static bool place_node(scrim_player *player, uint32_t node)
 {
     uint32_t parent = player->replay->nodes[node].parent;
     sc_float_matrix world;
-    multiply(player->node_locals[node], parent == SC_NONE ? NULL : player->node_worlds[parent], world);
+    multiply(player->node_locals[node], parent == SC_NONE ? identity : player->node_worlds[parent], world);
     return replace(player->node_worlds[node], world, 16);
 }
 
@@ -34,7 +36,7 @@ static void place_joints(scrim_player *player, const scrim_replay_skeleton *skel
     for (uint32_t i = skeleton->first_joint; i < skeleton->first_joint + skeleton->joint_count; i++) {
         const scrim_replay_joint *joint = &player->replay->joints.data[i];
         multiply(player->joint_locals[i],
-                 joint->parent == SC_NONE ? NULL : player->joint_worlds[joint->parent],
+                 joint->parent == SC_NONE ? identity : player->joint_worlds[joint->parent],
                  player->joint_worlds[i]);
         multiply(joint->inverse_bind, player->joint_worlds[i], player->skin_matrices[i]);
     }
