@@ -35,7 +35,7 @@ typedef struct sc_making {
 /* Detail that nobody asked for stops here, well short of the limit. */
 static inline size_t sc_modest_faces(const sc_making *making)
 {
-    return SC_MIN(making->most_faces, 200000);
+    return SC_MIN(making->most_faces, 60000);
 }
 
 typedef struct sc_int_list {

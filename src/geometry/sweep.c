@@ -16,6 +16,7 @@ typedef struct sweeper {
     float *points, *normals, *uvs;
     int32_t *samples, *sizes, *corners;
     size_t point_count, face_count, corner_count;
+    size_t spare_rings; /* that the limit leaves for bevels */
 } sweeper;
 
 typedef struct ring {
@@ -130,6 +131,13 @@ static sc_vec3 across_axis(sc_vec3 v, sc_vec3 axis)
     return sc_vec3_dot(v, v) > 1e-12 ? sc_vec3_unit(v) : sc_vec3_perpendicular(axis);
 }
 
+/* Where a ring's `across` goes when it turns, by the shortest way, onto another axis. */
+static sc_vec3 carried_to(const ring *r, sc_vec3 axis)
+{
+    sc_vec3 halfway = sc_vec3_unit(sc_vec3_add(r->axis, axis));
+    return combine(r->across, 1, halfway, -2 * sc_vec3_dot(r->across, halfway));
+}
+
 /* Sets a ring's axis, mitre and slope from its neighbours, either of which may be itself. */
 static void aim(ring *r, const ring *before, const ring *after)
 {
@@ -182,6 +190,31 @@ static void close_frames(ring *rings, size_t count)
     rings[count - 1].across = rings[0].across;
 }
 
+static void add_next_ring(sweeper *s, const ring *r, const ring *before)
+{
+    add_ring(s, r);
+    if (before)
+        add_band(s, before->radius, r->radius);
+}
+
+/* A bend past a right angle is bevelled, with a ring square to each side of it. False if it is not. */
+static bool add_bevel(sweeper *s, const ring *r)
+{
+    sc_vec3 axes[] = {sc_vec3_unit(sc_vec3_sub(r->centre, r[-1].centre)),
+                      sc_vec3_unit(sc_vec3_sub(r[1].centre, r->centre))};
+    if (!(sc_vec3_dot(axes[0], axes[1]) < -0.02) || !s->spare_rings)
+        return false;
+    s->spare_rings--;
+    for (size_t i = 0; i < 2; i++) {
+        ring side = *r;
+        side.axis = axes[i];
+        side.across = across_axis(carried_to(r, axes[i]), axes[i]);
+        side.mitre = (sc_vec3){0, 0, 0};
+        add_next_ring(s, &side, i ? r : r - 1);
+    }
+    return true;
+}
+
 static void add_run(sweeper *s, size_t first, size_t count, ring *rings)
 {
     count = place_rings(s, first, count, rings);
@@ -192,7 +225,7 @@ static void add_run(sweeper *s, size_t first, size_t count, ring *rings)
     for (size_t i = 0; i < count; i++) {
         ring *r = &rings[i];
         aim(r, i ? r - 1 : closed ? &rings[count - 2] : r, i + 1 < count ? r + 1 : closed ? &rings[1] : r);
-        sc_vec3 carried = i ? r[-1].across : (sc_vec3){0, 0, 0};
+        sc_vec3 carried = i ? carried_to(r - 1, r->axis) : (sc_vec3){0, 0, 0};
         if (s->facing.count)
             carried = sc_point_at(s->facing.values, s->facing.count > 1 ? r->sample : 0);
         r->across = across_axis(carried, r->axis);
@@ -200,11 +233,9 @@ static void add_run(sweeper *s, size_t first, size_t count, ring *rings)
     }
     if (closed && !s->facing.count)
         close_frames(rings, count);
-    for (size_t i = 0; i < count; i++) {
-        add_ring(s, &rings[i]);
-        if (i)
-            add_band(s, rings[i - 1].radius, rings[i].radius);
-    }
+    for (size_t i = 0; i < count; i++)
+        if (i == 0 || i + 1 == count || !add_bevel(s, &rings[i]))
+            add_next_ring(s, &rings[i], i ? &rings[i - 1] : NULL);
     if (!closed) {
         add_cap(s, rings[0], -1);
         add_cap(s, rings[count - 1], 1);
@@ -223,15 +254,19 @@ static double size_of(const float *points, size_t count)
                     (sc_vec3){box.max[0], box.max[1], box.max[2]});
 }
 
-static bool sweep_runs(sweeper *s, sc_arena *arena)
+static bool sweep_runs(sweeper *s, const sc_making *making)
 {
+    sc_arena *arena = making->arena;
     const sc_spine *spine = s->spine;
-    size_t rings = 0, longest = 0;
+    size_t rings = 0, longest = 0, faces = 0;
     for (size_t run = 0; run < spine->run_count; run++) {
-        rings += spine->runs[run] == 1 ? s->sides / 2 + 1 : spine->runs[run] + 2;
+        rings += spine->runs[run] > 1 ? spine->runs[run] + 2 : spine->runs[run] * (s->sides / 2 + 1);
+        faces += (size_t)sc_sweep_faces(spine->runs[run], s->sides);
         longest = SC_MAX(longest, spine->runs[run]);
     }
-    size_t points = rings * (s->sides + 1);
+    if (faces < sc_modest_faces(making))
+        s->spare_rings = SC_MIN(rings, (making->most_faces - faces) / s->sides);
+    size_t points = (rings + s->spare_rings) * (s->sides + 1);
     ring *room = SC_ARRAY(arena, ring, longest);
     s->points = sc_arena_array(arena, points, 3 * sizeof(float));
     s->normals = sc_arena_array(arena, points, 3 * sizeof(float));
@@ -272,7 +307,7 @@ bool sc_sweep(const sc_spine *spine, sc_making *making, sc_polygons *mesh)
         return false;
     s.facing = mesh->streams[SC_STREAM_NORMAL];
     s.sides = s.facing.count ? 1 : spine->sides;
-    if (!sweep_runs(&s, making->arena))
+    if (!sweep_runs(&s, making))
         return false;
     for (sc_stream *stream = mesh->streams; stream < mesh->streams + SC_STREAM_COUNT; stream++)
         if (stream->count && stream->interpolation != SC_PER_MESH)

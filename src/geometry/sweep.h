@@ -16,7 +16,7 @@ typedef struct sc_spine {
 
 enum { SC_MOST_SIDES = 16 };
 
-/* The most faces that a run becomes. */
+/* The most faces that a run becomes, before any bevels. */
 uint64_t sc_sweep_faces(uint64_t samples, uint32_t sides);
 
 /* Runs are ribbons if the mesh has normals. The UVs that it makes have s across or around, and t along. False

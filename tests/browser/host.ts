@@ -35,7 +35,7 @@ export function listFiles(folder: string): string[] {
 export class Host {
   private readonly routes = new Map<string, { body: string | Uint8Array; type: string }>();
   private readonly server = createServer((request, response) => {
-    this.respond(decodeURIComponent(request.url ?? ""), response);
+    this.respond(decodeURIComponent(request.url?.split("?")[0] ?? ""), response);
   });
 
   static async start(): Promise<Host> {

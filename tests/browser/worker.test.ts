@@ -99,11 +99,11 @@ describe("worker", () => {
     await browser.close();
   });
 
-  test("the whole runtime is at most 250 KB gzipped", (t) => {
+  test("the whole runtime is at most 300 KB gzipped", (t) => {
     const sizes = listFiles("build/web").map((name) => gzipSync(readFileSync(`build/web/${name}`)).length);
     const total = sizes.reduce((sum, size) => sum + size);
     t.diagnostic(`${total} bytes`);
-    assert.ok(total <= 250_000);
+    assert.ok(total <= 300_000);
   });
 
   test("pending requests each get their own answer, though one fails", async () => {

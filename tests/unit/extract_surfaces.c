@@ -167,6 +167,13 @@ static void a_tube_is_closed_and_as_wide_as_stated(void **state)
                  3 * 24, 1e-3);
 }
 
+static void a_sharp_bend_does_not_pinch_a_tube(void **state)
+{
+    test_scene *s = test_scene_load(*state, CURVES("BasisCurves", "3", "(0, 0, 0), (9, 0, 0), (0, 1, 0)",
+                                                   WORD("type", "linear") WIDTH("2")));
+    assert_true(test_corner_at(s, 9, 1, 0) && test_corner_at(s, 9, -1, 0) && test_corner_at(s, 9, 0, 1));
+}
+
 static void a_rational_circle_makes_a_torus(void **state)
 {
     test_scene *s =
@@ -469,6 +476,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCENE_TEST(each_basis_passes_through_its_closed_form),
         SCENE_TEST(a_tube_is_closed_and_as_wide_as_stated),
+        SCENE_TEST(a_sharp_bend_does_not_pinch_a_tube),
         SCENE_TEST(a_rational_circle_makes_a_torus),
         SCENE_TEST(a_closed_tube_that_twists_meets_itself),
         SCENE_TEST(normals_make_a_ribbon_with_two_sides),
