@@ -33,11 +33,16 @@ sc_token sc_assets_absolute(const sc_assets *assets, sc_token identifier)
 
 bool sc_assets_permit(const sc_assets *assets, sc_token identifier)
 {
+    return sc_assets_is_within(assets, assets->fence, identifier);
+}
+
+bool sc_assets_is_within(const sc_assets *assets, sc_token folder, sc_token identifier)
+{
     scrim_context *context = assets->context;
-    if (!assets->fence)
+    if (!folder)
         return true;
     sc_str path = sc_token_str(context, sc_assets_absolute(assets, identifier));
-    sc_str fence = sc_token_str(context, assets->fence);
+    sc_str fence = sc_token_str(context, folder);
     if (!sc_assets_on_disk(assets))
         return sc_address_is_under(path, fence);
     char name[SC_OS_MAX_NAME], real[SC_OS_MAX_NAME];
@@ -186,6 +191,7 @@ void sc_assets_release(sc_assets *assets)
     sc_catalog_release(context, &assets->files);
     SC_VEC_FREE(context, &assets->search_paths);
     SC_VEC_FREE(context, &assets->schemes);
+    SC_VEC_FREE(context, &assets->roots);
     SC_VEC_FREE(context, &assets->contents);
     sc_arena_release(&assets->arena);
     sc_free(context, assets, sizeof *assets);

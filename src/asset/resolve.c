@@ -21,6 +21,7 @@ typedef struct search {
     sc_assets *assets;
     scrim_context *context;
     sc_address_parts anchor;
+    sc_token root; /* the folder that what is found must lie in, or 0 */
     effort effort;
     refusal refusal;
     scrim_error *error; /* hears why a package could not be opened */
@@ -55,6 +56,8 @@ static sc_token if_readable(search *s, sc_token identifier)
         return 0;
     if (!sc_assets_permit(assets, identifier))
         return refuse(s, LEAVES_ROOT_FOLDER);
+    if (!sc_assets_is_within(assets, s->root, identifier))
+        return refuse(s, LEAVES_SCHEME);
     if (sc_assets_on_disk(assets) && !sc_os_is_file(text_of(s, sc_assets_absolute(assets, identifier)).data))
         return 0;
     return identifier;
@@ -93,8 +96,32 @@ static sc_token find_member(search *s, sc_package *package, sc_str folder, sc_st
     return name ? sc_address_member(s->context, package->zip.identifier, text_of(s, name)) : 0;
 }
 
+/* For an address in a root or, with no `address`, for a path in the library. Sets `*known` if it has one. */
+static sc_token find_in_roots(search *s, sc_str address, sc_str path, bool *known)
+{
+    sc_token found = 0, own = s->root;
+    for (size_t i = 0; !found && i < s->assets->roots.count; i++) {
+        const sc_root *root = &s->assets->roots.data[i];
+        sc_str prefix = text_of(s, root->prefix);
+        if (address.size ? !sc_str_starts(address, prefix) : !root->is_library)
+            continue;
+        *known = true;
+        s->root = root->folder;
+        sc_str rest = address.size ? sc_str_slice(address, prefix.size, address.size) : path;
+        found = sc_is_root_relative(rest) ? find_file(s, text_of(s, root->folder), rest)
+                                          : refuse(s, LEAVES_SCHEME);
+    }
+    s->root = own;
+    return found;
+}
+
 static sc_token find_by_scheme(search *s, sc_str scheme, sc_str path)
 {
+    bool has_root = false;
+    s->root = 0;
+    sc_token found = find_in_roots(s, path, path, &has_root);
+    if (has_root)
+        return found;
     size_t begin = scheme.size + strlen("://");
     while (begin < path.size && path.data[begin] == '/')
         begin++;
@@ -139,7 +166,11 @@ static sc_token find_by_rules(search *s, sc_str path)
     }
     if (scheme.size)
         return find_by_scheme(s, scheme, path);
-    found = find_file(s, sc_address_folder(outermost(s)), path);
+    bool has_library = false;
+    if ((s->root = sc_assets_root_of(s->assets, outermost(s))) && path.data[0] == '/')
+        found = find_in_roots(s, SC_STR(""), sc_str_slice(path, 1, path.size), &has_library);
+    if (!found)
+        found = find_file(s, sc_address_folder(outermost(s)), path);
     for (size_t i = 0; !found && is_relative && !is_anchored(path) && i < s->assets->search_paths.count; i++)
         found = find_file(s, text_of(s, s->assets->search_paths.data[i]), path);
     return found;

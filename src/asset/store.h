@@ -3,6 +3,7 @@
 #define SC_STORE_H
 
 #include "asset/address.h"
+#include "asset/roots.h"
 #include "asset/zip.h"
 #include "base/lock.h"
 
@@ -30,6 +31,7 @@ struct sc_assets {
     sc_token fence;                /* root_folder as an absolute path, with its links followed */
     SC_VEC(sc_token) search_paths; /* the root's folder, as in OpenUSD, and then the caller's */
     SC_VEC(sc_scheme) schemes;
+    SC_VEC(sc_root) roots;
     SC_VEC(scrim_bytes) contents; /* of a tree in memory, in the order of `files`; empty on disk */
 
     sc_lock lock;
@@ -56,6 +58,9 @@ sc_token sc_assets_name(const sc_assets *assets, sc_str folder, sc_str path);
 
 /* Whether root_folder lets a file or folder outside any package be read. */
 bool sc_assets_permit(const sc_assets *assets, sc_token identifier);
+
+/* Whether it lies in a folder whose links have been followed. Any lies in the folder 0. */
+bool sc_assets_is_within(const sc_assets *assets, sc_token folder, sc_token identifier);
 
 /* The rest need the lock. */
 

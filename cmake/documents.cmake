@@ -1,0 +1,25 @@
+# The parts of documents that need a library. Each is a target of its own, so an embedder links only what it uses.
+function(scrim_document_part option description target source header library)
+    if(NOT WASI)
+        find_path(${option}_INCLUDE_DIR ${header})
+        find_library(${option}_LIBRARY ${library})
+    endif()
+    set(found OFF)
+    if(${option}_INCLUDE_DIR AND ${option}_LIBRARY)
+        set(found ON)
+    endif()
+    option(${option} "${description}" ${found})
+    if(${option})
+        add_library(scrim_${target} STATIC ${source})
+        add_library(scrim::${target} ALIAS scrim_${target})
+        target_include_directories(scrim_${target} PRIVATE src)
+        target_include_directories(scrim_${target} SYSTEM PUBLIC "${${option}_INCLUDE_DIR}")
+        target_link_libraries(scrim_${target} PUBLIC scrim "${${option}_LIBRARY}")
+        scrim_strict(scrim_${target})
+    endif()
+endfunction()
+
+scrim_document_part(SCRIM_JOURNAL "Build the journal of unsaved edits (needs SQLite)"
+                    journal src/document/sqlite/journal.c sqlite3.h sqlite3)
+scrim_document_part(SCRIM_OP_JSON "Read ops from JSON (needs jansson)"
+                    op_json src/document/json/op_read.c jansson.h jansson)
