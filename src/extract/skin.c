@@ -22,7 +22,7 @@ static void add_influence(skinner *s, uint32_t joint, double weight)
     s->sums[joint] += weight;
 }
 
-/* As in OpenUSD, a joint that the skeleton lacks holds its points where they were bound. */
+/* A joint that the skeleton lacks holds its points where they were bound. */
 static void add_point(skinner *s, size_t point, double share)
 {
     size_t first = s->given.rigid ? 0 : point * s->given.width;
@@ -143,6 +143,11 @@ static bool prepare(skinner *s)
     sc_names all = s->rig->joints.names, names = own ? sc_read_names(&x->reader, own, SC_T_skel_joints) : all;
     s->order = own ? sc_names_find(&x->reader, names, all) : NULL;
     s->order_count = names.count;
+    for (uint32_t i = 0; s->order && i < names.count; i++)
+        if (s->order[i] == SC_NONE)
+            sc_warn(x->reader.diagnostics, "bad-skin", sc_place_at(s->d->subject->at.path),
+                    "the skeleton has no joint %s, so its points stay where they were bound",
+                    sc_token_text(x->context, names.data[i]));
     s->sums = sc_arena_zeroed(&x->scratch, all.count + 1, sizeof *s->sums);
     s->touched = SC_ARRAY(&x->scratch, uint32_t, all.count + 1);
     for (int set = 0; set < 2; set++) {
