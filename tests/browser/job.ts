@@ -19,6 +19,8 @@ export interface Job {
   runtime: string;
   view: View;
   resolveByFileName?: boolean;
+  /** The time code to pause the animation at. */
+  time?: number;
 }
 
 export interface Outcome extends USDImportDiagnostics {

@@ -41,7 +41,13 @@ describe("motion", () => {
   for (const client of CLIENTS) {
     /** Draws, and checks that things are at one set of places and not at the other. */
     const check = async (job: Partial<Job>, full: Places, empty: Places) => {
-      const whole = { folder: "/files/", root: "motion.usda", sidecars: [], runtime: "/runtime/", view: FRONT };
+      const whole = {
+        folder: "/files/",
+        root: "motion.usda",
+        sidecars: [],
+        runtime: "/runtime/",
+        view: FRONT,
+      };
       const { picture, logs } = await host.draw(browser, client, { ...whole, ...job }, SIZE, SIZE);
       const drawn = (places: Places) =>
         Object.entries(places)
@@ -60,7 +66,11 @@ describe("motion", () => {
     });
 
     test(`${client} plays negative time codes, with the documented mend if it needs one`, async () => {
-      const logs = await check({ root: "motion-early.usda", sidecars: ["motion.usda"], time: -5 }, AT_3, POSED);
+      const logs = await check(
+        { root: "motion-early.usda", sidecars: ["motion.usda"], time: -5 },
+        AT_3,
+        POSED,
+      );
       assert.match(logs.join(), /before time code 0/);
     });
   }

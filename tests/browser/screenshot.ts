@@ -1,5 +1,5 @@
 // Draws a stage with both stock clients, for a person to look at. Build it with `make test-browser`.
-// usage: node build/browser/screenshot.js FILE OUT [TURN TILT ZOOM]
+// usage: node build/browser/screenshot.js FILE OUT [TURN TILT ZOOM TIME]
 // Writes OUT-babylon.png and OUT-lite.png. Every file under FILE's folder is supplied. Angles are in degrees.
 import { writeFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
@@ -9,9 +9,9 @@ import { CLIENTS, Host, listFiles } from "./host.js";
 import type { Job } from "./job.js";
 
 const [file, out, ...numbers] = process.argv.slice(2);
-const [turn = 0, tilt = 10, zoom = 1] = numbers.map(Number);
+const [turn = 0, tilt = 10, zoom = 1, time] = numbers.map(Number);
 if (!file || !out) {
-  console.error("usage: node build/browser/screenshot.js FILE OUT [TURN TILT ZOOM]");
+  console.error("usage: node build/browser/screenshot.js FILE OUT [TURN TILT ZOOM TIME]");
   process.exit(2);
 }
 
@@ -25,6 +25,7 @@ try {
     root,
     sidecars: listFiles(dirname(file)).filter((name) => name !== root),
     runtime: "/runtime/",
+    time,
     view: {
       alpha: (turn - 90) * radians,
       beta: (90 - tilt) * radians,

@@ -10,9 +10,10 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
+from pxr import Gf, Usd
+
 from compare_scene import compare
 from protocol import Mismatch, Scene
-from pxr import Gf, Usd
 from reference import Reference
 
 POINTS = 4
@@ -29,7 +30,7 @@ def tokens(names: list[str]) -> str:
 
 
 class Maker:
-    def __init__(self, seed: int):
+    def __init__(self, seed: int) -> None:
         self.r = Random(seed)
         self.start = self.r.choice([0, 1, -20, 1001])
         self.end = self.start + self.r.randint(4, 40)

@@ -26,8 +26,8 @@ static void assert_span(const test_scene *s, double start, double end)
 
 static void samples_that_change_nothing_make_no_tracks(void **state)
 {
-    test_scene *s = test_scene_load(
-        *state, TRIANGLE("T", KEYED("float", "rotateZ", "0: 30, 9: 30") SHOWN("0: \"inherited\", 5: \"inherited\"")));
+    test_scene *s = test_scene_load(*state, TRIANGLE("T", KEYED("float", "rotateZ", "0: 30, 9: 30")
+                                                              SHOWN("0: \"inherited\", 5: \"inherited\"")));
     assert_int_equal(s->counts[SC_OP_ANIMATION], 0);
     assert_int_equal(s->counts[SC_OP_NODE], 1);
 }
@@ -43,9 +43,10 @@ static void a_straight_move_needs_two_keys(void **state)
 
 static void whole_turns_turn(void **state)
 {
-    const char *const stages[] = {TRIANGLE("T", KEYED("float", "rotateZ", "0: 0, 8: 360")),
-                                  TRIANGLE("T", KEYED("float", "rotateZ", "0: 0, 16: 720")),
-                                  TRIANGLE("T", KEYED("float3", "rotateXYZ", "0: (0, 0, 0), 64: (0, 0, 2880)"))};
+    const char *const stages[] = {
+        TRIANGLE("T", KEYED("float", "rotateZ", "0: 0, 8: 360")),
+        TRIANGLE("T", KEYED("float", "rotateZ", "0: 0, 16: 720")),
+        TRIANGLE("T", KEYED("float3", "rotateXYZ", "0: (0, 0, 0), 64: (0, 0, 2880)"))};
     for (size_t i = 0; i < SC_COUNT(stages); i++) {
         test_scene *s = test_scene_load(*state, stages[i]);
         for (int step = 0; step < 24; step++)
@@ -70,7 +71,8 @@ static void a_moving_node_shows_its_pose_before_playback(void **state)
 
 static void a_node_can_grow_from_nothing(void **state)
 {
-    test_scene *s = test_scene_load(*state, TRIANGLE("T", KEYED("float3", "scale", "0: (0, 0, 0), 10: (2, 2, 2)")));
+    test_scene *s =
+        test_scene_load(*state, TRIANGLE("T", KEYED("float3", "scale", "0: (0, 0, 0), 10: (2, 2, 2)")));
     assert_int_equal(s->triangle_count, 0);
     s->holds_matrices = true;
     assert_tip(s, 2.25, 0.45, 0, 0);
@@ -79,8 +81,11 @@ static void a_node_can_grow_from_nothing(void **state)
 static void a_shear_is_keyed_finely_enough_to_be_held(void **state)
 {
     test_scene *s = test_scene_load(
-        *state, TRIANGLE("T", KEYED("matrix4d", "transform",
-                                    "0: " AT("0, 0, 0") ", 10: ((1, 5, 0, 0), (0, 1, 0, 0), (0, 0, 1, 0), (0, 0, 0, 1))")));
+        *state,
+        TRIANGLE(
+            "T",
+            KEYED("matrix4d", "transform",
+                  "0: " AT("0, 0, 0") ", 10: ((1, 5, 0, 0), (0, 1, 0, 0), (0, 0, 1, 0), (0, 0, 0, 1))")));
     assert_tip(s, 3.3, 1, 1.65, 0);
     s->holds_matrices = true;
     assert_tip(s, 3, 1, 1.5, 0);
@@ -100,8 +105,9 @@ static void splines_curve_and_jump(void **state)
 
 static void keys_follow_layer_offsets(void **state)
 {
-    test_scene *s = test_scene_load(*state, "class \"C\" {\n" TRIANGLE(
-                                                "T", SLIDE) "}\ndef \"A\" (references = </C> (offset = 100; scale = 2)) {}");
+    test_scene *s = test_scene_load(
+        *state, "class \"C\" {\n" TRIANGLE(
+                    "T", SLIDE) "}\ndef \"A\" (references = </C> (offset = 100; scale = 2)) {}");
     assert_span(s, 100, 120);
     assert_tip(s, 105, 1, 0, 2.5);
 }
@@ -117,8 +123,8 @@ static void the_animation_spans_the_stage_s_range(void **state)
 
 static void motion_before_time_zero_is_kept_with_a_warning(void **state)
 {
-    test_scene *s =
-        test_scene_load(*state, TRIANGLE("T", KEYED("double3", "translate", "-20: (0, 0, 0), -10: (0, 0, 10)")));
+    test_scene *s = test_scene_load(
+        *state, TRIANGLE("T", KEYED("double3", "translate", "-20: (0, 0, 0), -10: (0, 0, 10)")));
     assert_tip(s, -17, 1, 0, 3);
     assert_one_warning(s, "negative-time", "Babylon.js");
 }
@@ -128,10 +134,12 @@ static void keys_too_close_for_floats_are_merged(void **state)
 {
     test_scene *s = test_scene_load(
         *state, "(timeCodesPerSecond = 29.97)\n" TRIANGLE(
-                    "T", KEYED("double", "translateZ", "0: 0, 1000000: 1, 1000000.01: 2, 1000000.07: 3, 2000000: 3")));
+                    "T", KEYED("double", "translateZ",
+                               "0: 0, 1000000: 1, 1000000.01: 2, 1000000.07: 3, 2000000: 3")));
     assert_tip(s, 500000, 1, 0, 0.5);
     assert_tip(s, 1000001, 1, 0, 3);
-    test_scene_load(s, "(timeCodesPerSecond = 1e-37)\n" TRIANGLE("T", KEYED("double", "translateZ", "0: 0, 1e6: 1")));
+    test_scene_load(
+        s, "(timeCodesPerSecond = 1e-37)\n" TRIANGLE("T", KEYED("double", "translateZ", "0: 0, 1e6: 1")));
 }
 
 static size_t triangles_at(test_scene *s, double time)
@@ -141,12 +149,12 @@ static size_t triangles_at(test_scene *s, double time)
 
 static void visibility_is_inherited_through_scopes_and_resets(void **state)
 {
-    test_scene *s = test_scene_load(
-        *state, PRIM("Scope", "G",
-                     SHOWN("0: \"invisible\", 2: \"inherited\", 8: \"invisible\"")
-                         TRIANGLE("A", OPS("\"!resetXformStack!\""))
-                             TRIANGLE("B", SHOWN("0: \"inherited\", 5: \"invisible\""))
-                                 TRIANGLE("Never", "token visibility = \"invisible\"")));
+    test_scene *s =
+        test_scene_load(*state, PRIM("Scope", "G",
+                                     SHOWN("0: \"invisible\", 2: \"inherited\", 8: \"invisible\"")
+                                         TRIANGLE("A", OPS("\"!resetXformStack!\""))
+                                             TRIANGLE("B", SHOWN("0: \"inherited\", 5: \"invisible\""))
+                                                 TRIANGLE("Never", "token visibility = \"invisible\"")));
     assert_int_equal(s->triangle_count, 0);
     for (int hold = 0; hold < 2; hold++) {
         s->holds_matrices = hold;
@@ -161,10 +169,12 @@ static void visibility_is_inherited_through_scopes_and_resets(void **state)
 static void a_shape_s_size_moves_it_but_not_its_children(void **state)
 {
     test_scene *s = test_scene_load(
-        *state, PRIM("Cylinder", "C", "double radius.timeSamples = {0: 0, 10: 4}\ndouble height = 3\n" TRIANGLE("T", "")));
+        *state, PRIM("Cylinder", "C",
+                     "double radius.timeSamples = {0: 0, 10: 4}\ndouble height = 3\n" TRIANGLE("T", "")));
     assert_int_equal(test_warning_count(s), 0);
     const test_shape *shape = test_scene_at(s, 2.5)->shapes;
-    double size[] = {shape->record->size * shape->world.m[0][0], shape->record->height * shape->world.m[2][2]};
+    double size[] = {shape->record->size * shape->world.m[0][0],
+                     shape->record->height * shape->world.m[2][2]};
     assert_near(size, 1, 3);
     assert_near(test_tip(s), 1, 0, 0);
 
@@ -174,9 +184,9 @@ static void a_shape_s_size_moves_it_but_not_its_children(void **state)
     assert_non_null(test_corner_at(s, 0.5, 0, 1.5));
 }
 
-#define FRAMES(later)                                                                            \
-    PRIM("Mesh", "M",                                                                            \
-         "int[] faceVertexCounts = [3]\nint[] faceVertexIndices = [0, 1, 2]\n"                   \
+#define FRAMES(later)                                                          \
+    PRIM("Mesh", "M",                                                          \
+         "int[] faceVertexCounts = [3]\nint[] faceVertexIndices = [0, 1, 2]\n" \
          "point3f[] points.timeSamples = {0: [(0, 0, 0), (1, 0, 0), (0, 1, 0)], " later "}")
 #define FOLDING FRAMES("4: [(0, 0, 0), (0, 0, 1), (0, 1, 0)], 6: [(0, 0, 0), (0, 0, 3), (0, 1, 0)]")
 
@@ -220,12 +230,16 @@ static void what_passes_the_budget_holds_its_pose(void **state)
     }
 }
 
-#define INSTANCER(body, prototype) PRIM("PointInstancer", "I", "rel prototypes = [</I/T>, </I/C>]\n" body \
-                                        TRIANGLE("T", prototype) PRIM("Cube", "C", ""))
-#define SWARM                                                                                   \
-    INSTANCER("int[] protoIndices = [0, 0]\ncolor3f[] primvars:displayColor = [(1, 0, 0), (0, 0, 1)] (" BY_POINT ")\n" \
-              "point3f[] positions.timeSamples = {0: [(0, 0, 0), (5, 0, 0)], 10: [(0, 0, 10), (5, 0, 0)]}\n"   \
-              "int64[] invisibleIds.timeSamples = {0: [], 7: [1]}\n", "")
+#define INSTANCER(body, prototype) \
+    PRIM("PointInstancer", "I",    \
+         "rel prototypes = [</I/T>, </I/C>]\n" body TRIANGLE("T", prototype) PRIM("Cube", "C", ""))
+#define SWARM                                                                                              \
+    INSTANCER(                                                                                             \
+        "int[] protoIndices = [0, 0]\ncolor3f[] primvars:displayColor = [(1, 0, 0), (0, 0, 1)] (" BY_POINT \
+        ")\n"                                                                                              \
+        "point3f[] positions.timeSamples = {0: [(0, 0, 0), (5, 0, 0)], 10: [(0, 0, 10), (5, 0, 0)]}\n"     \
+        "int64[] invisibleIds.timeSamples = {0: [], 7: [1]}\n",                                            \
+        "")
 
 static void point_instances_move_vanish_and_keep_their_colours(void **state)
 {
@@ -244,7 +258,8 @@ static void point_instances_are_born_and_change_prototype(void **state)
     test_scene *s = test_scene_load(
         *state, INSTANCER("int[] protoIndices.timeSamples = {0: [0], 4: [0, 1]}\n"
                           "int64[] ids.timeSamples = {0: [7], 4: [9, 7]}\n"
-                          "point3f[] positions.timeSamples = {0: [(0, 1, 0)], 4: [(0, 2, 0), (0, 3, 0)]}\n", ""));
+                          "point3f[] positions.timeSamples = {0: [(0, 1, 0)], 4: [(0, 2, 0), (0, 3, 0)]}\n",
+                          ""));
     assert_tip(s, 3.9, 1, 1, 0);
     assert_true(s->triangle_count == 1 && s->shape_count == 0);
     assert_tip(s, 4, 1, 2, 0);
@@ -255,9 +270,11 @@ static void point_instances_are_born_and_change_prototype(void **state)
 static void one_sample_of_velocity_carries_an_instance_on(void **state)
 {
     test_scene *s = test_scene_load(
-        *state, RANGE(0, 48) INSTANCER("int[] protoIndices = [0]\npoint3f[] positions.timeSamples = {0: [(0, 0, 0)]}\n"
-                                       "vector3f[] velocities.timeSamples = {0: [(0, 0, 2)]}\n"
-                                       "vector3f[] accelerations.timeSamples = {0: [(0, -2, 0)]}\n", ""));
+        *state, RANGE(0, 48)
+                    INSTANCER("int[] protoIndices = [0]\npoint3f[] positions.timeSamples = {0: [(0, 0, 0)]}\n"
+                              "vector3f[] velocities.timeSamples = {0: [(0, 0, 2)]}\n"
+                              "vector3f[] accelerations.timeSamples = {0: [(0, -2, 0)]}\n",
+                              ""));
     assert_tip(s, 36, 1, -2.25, 3);
 }
 
@@ -286,19 +303,25 @@ static void too_many_moving_instances_hold_their_pose(void **state)
 
 static void a_moving_instancer_that_contains_itself_ends(void **state)
 {
-    test_scene *s = test_scene_load(
-        *state, PRIM("PointInstancer", "I",
-                     "rel prototypes = [</I/T>, </I>]\nint[] protoIndices = [0, 1]\n"
-                     "point3f[] positions.timeSamples = {0: [(0, 0, 0), (5, 0, 0)], 1: [(0, 0, 1), (5, 0, 0)]}\n" TRIANGLE("T", "")));
+    test_scene *s =
+        test_scene_load(*state, PRIM("PointInstancer", "I",
+                                     "rel prototypes = [</I/T>, </I>]\nint[] protoIndices = [0, 1]\n"
+                                     "point3f[] positions.timeSamples = {0: [(0, 0, 0), (5, 0, 0)], 1: [(0, "
+                                     "0, 1), (5, 0, 0)]}\n" TRIANGLE("T", "")));
     assert_string_equal(scrim_extraction_diagnostic(s->extraction, 0)->code, "held-still");
     assert_tip(s, 1, 1, 0, 0);
 }
 
 static void motion_fails_cleanly_at_every_allocation(void **state)
 {
-    test_every_allocation(test_extract_and_release, PRIM("Cube", "G", SLIDE SHOWN("0: \"invisible\", 2: \"inherited\"")
-                                        "double size.timeSamples = {0: 0, 1: 1}\n"
-                                        TRIANGLE("T", SHOWN("0: \"inherited\", 5: \"invisible\""))) FOLDING SWARM);
+    test_every_allocation(
+        test_extract_and_release,
+        PRIM("Cube", "G",
+             SLIDE SHOWN(
+                 "0: \"invisible\", 2: \"inherited\"") "double size.timeSamples = {0: 0, 1: "
+                                                       "1}\n" TRIANGLE(
+                                                           "T", SHOWN("0: \"inherited\", 5: \"invisible\"")))
+            FOLDING SWARM);
 }
 
 int main(void)

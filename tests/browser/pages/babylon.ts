@@ -1,4 +1,5 @@
 // Draws a job with the stock Babylon.js loader.
+import "@babylonjs/core/Animations/animatable.js";
 import { ArcRotateCamera } from "@babylonjs/core/Cameras/arcRotateCamera.js";
 import { Engine } from "@babylonjs/core/Engines/engine.js";
 import { DirectionalLight } from "@babylonjs/core/Lights/directionalLight.js";
@@ -26,6 +27,15 @@ globalThis.draw = async (job) => {
     },
   });
   container.addAllToScene();
+  for (const group of job.time === undefined ? [] : container.animationGroups) {
+    group.start(true);
+    // The mend for negative time codes that docs/motion.md gives.
+    for (const { animation } of group.targetedAnimations) {
+      const keys = animation.getKeys();
+      if (keys[0] && keys[1] && keys[1].frame < keys[0].frame) keys.shift();
+    }
+    group.pause().goToFrame(job.time ?? 0);
+  }
 
   const { alpha, beta, radius, fov, target } = job.view;
   const camera = new ArcRotateCamera("camera", alpha, beta, radius, new Vector3(...target), scene);

@@ -10,6 +10,8 @@ globalThis.draw = async (job) => {
   const scene = lite.createSceneContext(engine);
   const container = await lite.loadUsd(engine, bytes, { ...options, runtimeBaseUrl: job.runtime });
   lite.addToScene(scene, container);
+  for (const group of container.animationGroups ?? [])
+    if (job.time !== undefined) lite.goToFrame(group, job.time, engine);
 
   const { alpha, beta, radius, fov, target } = job.view;
   const camera = lite.createArcRotateCamera(alpha, beta, radius, {
