@@ -231,7 +231,7 @@ static void tint_run(tinter *t, const palette *p, sc_instancer *instancer, uint3
     uint32_t first = instances->starts[which], count = instances->starts[which + 1] - first, steps = 0;
     const uint32_t *given = instances->order + first;
     uint32_t *of = SC_ARRAY(&x->scratch, uint32_t, count), prototype = instancer->prototypes[which];
-    for (; of && !try_grouping(t, p, given, count, steps, of); steps = steps ? steps * 3 / 4 : MOST_STEPS)
+    for (; of && !try_grouping(t, p, given, count, steps, of); steps = steps ? steps * 7 / 8 : MOST_STEPS)
         if (steps == 1)
             return;
     size_t group_count = t->groups.count;

@@ -138,7 +138,7 @@ static void add_nurbs_terms(sampler *s, const curve *c, sc_station at)
 static void sample_curve(sampler *s, const curve *c, size_t count)
 {
     uint32_t steps = steps_of(s, c->index);
-    assert(c->segments || !count);
+    assert(c->segments > 0);
     if (s->nurbs)
         sc_nurbs_stations(&s->nurbs[c->index], steps, false, s->stations);
     for (size_t i = 0; i < count; i++) {
@@ -182,7 +182,8 @@ static const uint32_t *sample_curves(sampler *s, sc_making *making, size_t point
         c.point_count = (size_t)s->curves.list.counts.data[c.index];
         c.segments = segment_count(s, c.index);
         making->notes |= c.segments || !c.point_count ? 0 : SC_NOTE_SHORT_CURVES;
-        sample_curve(s, &c, runs[c.index]);
+        if (runs[c.index])
+            sample_curve(s, &c, runs[c.index]);
         c.first_point += c.point_count;
         s->varying.source_count = c.first_varying += varying_count(s, c.segments);
     }

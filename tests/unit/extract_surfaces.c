@@ -385,6 +385,9 @@ static void the_faces_limit_coarsens_and_then_thins(void **state)
         test_scene_load(s, CURVES("BasisCurves", "4, 4, 4", ARCH ", " ARCH ", " ARCH, ""))->triangle_count, 1,
         32);
     assert_one_warning(s, "coarse-mesh", "even share");
+    test_scene_load(s, CURVES("NurbsCurves", "2, 9", "(0, 0, 0), (1, 0, 0), " RING("1", "0"),
+                              "int[] order = [2]\ndouble[] knots = [0, 1, 0, 1, 2, 3, 4, 5, 6, 7, 8]"));
+    assert_int_equal(s->triangle_count, 8);
     scrim_context_set_limit(s->context, SCRIM_LIMIT_FACES, 3);
     assert_int_equal(test_scene_load(s, DOME(""))->triangle_count, 0);
     assert_one_warning(s, "bad-mesh", "faces limit");
