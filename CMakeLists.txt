@@ -59,6 +59,10 @@ if(SCRIM_USDC_WRITER)
     target_link_libraries(scrim PRIVATE "${SCRIM_LZ4_LIBRARY}")
 endif()
 
+if(NOT WASI)
+    add_subdirectory(src/grid)
+endif()
+
 if(SCRIM_APP)
     add_subdirectory(app)
     add_subdirectory(examples)

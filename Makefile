@@ -17,16 +17,17 @@ sources = $(shell find app bench examples fuzz include src tests tools web -type
 NPM = node_modules/.package-lock.json
 ESBUILD = node_modules/.bin/esbuild --bundle --format=esm --target=es2022 --log-level=warning
 C_FILES = $(call sources,-name '*.[ch]')
-WEB_FILES = web tests/browser eslint.config.js
-SANITIZED = -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1
+WEB_FILES = web tests/browser tests/grid eslint.config.js
+GRID = -DSCRIM_GRID=ON -DSCRIM_GRID_CLIENT=ON
+SANITIZED = $(GRID) -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1
 
-.PHONY: all run web view test test-c test-browser test-address test-thread bench fuzz lint format clean
+.PHONY: all grid test-grid run web view test test-c test-browser test-address test-thread bench fuzz lint format clean
 .NOTPARALLEL:
 .SILENT:
 
-all:
-	tools/need native
-	$(call build,build)
+all grid:
+	tools/need native grid
+	$(call build,build,$(GRID))
 
 run: all
 	build/scrim extract "$(FILE)" -o build/example
@@ -51,12 +52,16 @@ build/web/babylon-usd-importer.worker.js: $(NPM) $(wildcard web/*.ts web/runtime
 build/view/page.js: $(NPM) $(wildcard web/*.ts web/view/*)
 	$(ESBUILD) --minify --loader:.html=copy $(addprefix web/view/,index.html page.css page.ts worker.ts) --outdir=$(@D)
 
-test: test-c test-browser
+test: test-c test-grid test-browser
 
 test-c:
-	tools/need native view tests
-	$(call build,build,-DSCRIM_TESTS=ON -DSCRIM_VIEW=ON)
+	tools/need native view grid tests
+	$(call build,build,-DSCRIM_TESTS=ON -DSCRIM_VIEW=ON $(GRID))
 	ctest --test-dir build -j $(JOBS) --output-on-failure
+
+test-grid: grid $(NPM)
+	$(ESBUILD) --platform=node --packages=external tests/grid/*.test.ts --outdir=build/grid
+	for file in build/grid/*.test.js; do node --test --test-reporter=spec $$file || exit; done
 
 test-browser: web
 	tools/need view browser
@@ -69,17 +74,17 @@ test-browser: web
 ADDRESS = $(SANITIZED) -DSCRIM_SANITIZE=address,undefined -DSCRIM_TESTS=ON -DSCRIM_FUZZ=ON
 
 test-address:
-	tools/need native tests sanitizers
+	tools/need native grid tests sanitizers
 	$(call build,build/address,$(ADDRESS))
 	ctest --test-dir build/address -j $(JOBS) --output-on-failure
 
 test-thread:
-	tools/need native tests sanitizers
+	tools/need native grid tests sanitizers
 	$(call build,build/thread,$(SANITIZED) -DSCRIM_SANITIZE=thread -DSCRIM_TESTS=ON)
 	ctest --test-dir build/thread -j $(JOBS) --output-on-failure
 
 fuzz:
-	tools/need native tests sanitizers
+	tools/need native grid tests sanitizers
 	$(call build,build/address,$(ADDRESS),fuzzers)
 	tools/fuzz build/address $(FUZZ_FLAGS)
 
@@ -89,11 +94,12 @@ bench: all
 
 # clang-tidy gets one file a run, as version 14 carries analyzer state from one to the next.
 lint: $(NPM)
-	tools/need native view wasm tests sanitizers lint
+	tools/need native view grid wasm tests sanitizers lint
 	clang-format --dry-run --Werror $(C_FILES) bench/*.cpp tests/*.cpp tests/*/*.cpp
 	shellcheck .ci/run $$(grep -rlE '^#!.*sh$$' tools tests)
 	node_modules/.bin/prettier --check --log-level=warn $(WEB_FILES)
 	node_modules/.bin/tsc
+	node_modules/.bin/tsc -p tests/grid
 	node_modules/.bin/eslint --max-warnings 0 .
 	tools/conda-run lint ruff format --check -q .
 	tools/conda-run lint ruff check -q .

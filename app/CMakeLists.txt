@@ -12,3 +12,4 @@ target_link_libraries(scrim_command PRIVATE scrim_cli)
 scrim_strict(scrim_command)
 
 add_subdirectory(view)
+add_subdirectory(grid)

@@ -35,3 +35,7 @@ target_link_libraries(value_probe PRIVATE scrim)
 if(SCRIM_APP)
     add_subdirectory(command)
 endif()
+
+if(SCRIM_GRID)
+    add_subdirectory(grid)
+endif()

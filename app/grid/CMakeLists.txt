@@ -1,0 +1,10 @@
+if(NOT SCRIM_GRID OR NOT CIVETWEB_INCLUDE_DIR OR NOT CIVETWEB_LIBRARY)
+    return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(scrim-grid ${sources})
+set_target_properties(scrim-grid PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+target_include_directories(scrim-grid SYSTEM PRIVATE ${CIVETWEB_INCLUDE_DIR})
+target_link_libraries(scrim-grid PRIVATE scrim_cli scrim_grid ${CIVETWEB_LIBRARY})
+scrim_strict(scrim-grid)
