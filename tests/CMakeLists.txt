@@ -28,9 +28,11 @@ if(CMAKE_CXX_COMPILER AND NOT SCRIM_SANITIZE) # the two compilers' sanitizers ma
     add_test(NAME from_cpp COMMAND test_from_cpp)
 endif()
 
-# What conformance/random_values.py questions.
-add_executable(value_probe conformance/value_probe.c)
-target_link_libraries(value_probe PRIVATE scrim)
+# What the scripts in conformance/ question.
+foreach(probe pose_probe value_probe)
+    add_executable(${probe} conformance/${probe}.c)
+    target_link_libraries(${probe} PRIVATE scrim)
+endforeach()
 
 if(SCRIM_APP)
     add_subdirectory(command)
