@@ -3,6 +3,7 @@
 #include <zlib.h>
 
 #include "grid/folder.h"
+#include "grid/gltf.h"
 #include "scrim/grid_mesh.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -32,9 +33,15 @@ static scrim_bytes written(const sc_text *out)
     return (scrim_bytes){out->data, out->size};
 }
 
+static void note_loss(void *out, const char *member, const char *loss)
+{
+    sc_text_format(out, "%s: %s", member, loss);
+}
+
 static void try_material(scrim_bytes bytes, sc_text *out)
 {
     scrim_grid_override patch;
+    sc_grid_gltf_losses(bytes, note_loss, out);
     if (scrim_grid_override_read_gltf(out->context, bytes, &patch, NULL) != SCRIM_OK &&
         scrim_grid_material_read(out->context, bytes, &patch.values, NULL) != SCRIM_OK)
         return;

@@ -34,6 +34,12 @@ static scrim_status to_notation(app_run *run, scrim_bytes bytes, void *out)
     return to_llsd(run, bytes, SCRIM_LLSD_AS_NOTATION, out);
 }
 
+static void warn_of_loss(void *user, const char *member, const char *loss)
+{
+    app_run *run = user;
+    app_warn(run, run->options.file, "%s: %s", member, loss);
+}
+
 /* An asset, or bare glTF, which can look like notation. */
 static scrim_status read_material(app_run *run, scrim_bytes bytes, scrim_grid_material *material)
 {
@@ -50,9 +56,7 @@ static scrim_status read_material(app_run *run, scrim_bytes bytes, scrim_grid_ma
     scrim_grid_override contents;
     SC_TRY(sc_grid_gltf_read(run->context, bytes, &contents, &run->error));
     *material = contents.values;
-    const char *lost = sc_grid_gltf_loss(bytes);
-    if (lost)
-        app_warn(run, run->options.file, "%s", lost);
+    sc_grid_gltf_losses(bytes, warn_of_loss, run);
     return SCRIM_OK;
 }
 
@@ -70,13 +74,29 @@ static scrim_status to_material(app_run *run, scrim_bytes bytes, void *out)
     return scrim_grid_material_write(run->context, &material, sc_grid_text_writer(out), &run->error);
 }
 
+static scrim_status warn_of_other_members(app_run *run, scrim_bytes mesh)
+{
+    scrim_llsd *header;
+    SC_TRY(scrim_llsd_read(run->context, mesh, SCRIM_LLSD_AS_BINARY, &header, NULL, &run->error));
+    for (uint32_t i = 0; i < header->count; i++) {
+        const char *key = header->members[i].key;
+        bool kept = strcmp(key, "version") == 0;
+        for (scrim_grid_block block = 0; block < SCRIM_GRID_BLOCKS; block++)
+            kept |= strcmp(key, scrim_grid_block_name(block)) == 0;
+        if (!kept)
+            warn_of_loss(run, key, "it is left out");
+    }
+    scrim_llsd_release(header);
+    return SCRIM_OK;
+}
+
 static scrim_status to_mesh(app_run *run, scrim_bytes bytes, void *out)
 {
     scrim_grid_mesh *mesh;
     SC_TRY(scrim_grid_mesh_read(run->context, bytes, &mesh, &run->error));
     scrim_status status = scrim_grid_mesh_write(run->context, mesh, sc_grid_text_writer(out), &run->error);
     scrim_grid_mesh_release(mesh);
-    return status;
+    return status == SCRIM_OK ? warn_of_other_members(run, bytes) : status;
 }
 
 /* A line for each object. */

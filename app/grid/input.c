@@ -42,6 +42,8 @@ static scrim_status add_events(app_run *run, const scrim_llsd *events, grid_mess
             SC_TRY(sc_grid_within_part(&run->error, add_message(run, sc_llsd_bytes(message), messages),
                                        message->offset ? message->offset : events->items[i].offset,
                                        "in Parameter"));
+    if (!messages->count)
+        app_warn(run, run->options.file, "no event holds overrides");
     return SCRIM_OK;
 }
 

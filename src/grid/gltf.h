@@ -16,8 +16,9 @@ scrim_status sc_grid_gltf_read(scrim_context *context, scrim_bytes text, scrim_g
 scrim_status sc_grid_gltf_from_json(const struct json_t *root, scrim_grid_override *patch,
                                     scrim_error *error);
 
-/* What reading leaves out of a file that was not made for a grid, or NULL. */
-const char *sc_grid_gltf_loss(scrim_bytes text);
+/* Reports what reading passes over in a file that was not made for a grid. */
+void sc_grid_gltf_losses(scrim_bytes text, void (*report)(void *user, const char *member, const char *loss),
+                         void *user);
 
 /* Appends one line, as the viewer writes it. `fields` is 0 for an asset, and otherwise only says whether an
  * alpha mode or a sidedness that is the default still overrides. */

@@ -117,21 +117,40 @@ scrim_status sc_grid_gltf_read(scrim_context *context, scrim_bytes text, scrim_g
     return status;
 }
 
-const char *sc_grid_gltf_loss(scrim_bytes text)
+static bool has_foreign_image(const json_t *images)
 {
-    json_t *root;
-    const char *loss = NULL;
-    if (sc_grid_parse_json(text, &root, NULL) != SCRIM_OK)
-        return NULL;
-    const json_t *images = json_object_get(root, "images");
     for (size_t i = 0; i < json_array_size(images); i++) {
         const json_t *uri = json_object_get(json_array_get(images, i), "uri");
         if (!scrim_uuid_parse(json_string_value(uri), json_string_length(uri), &(scrim_uuid){{0}}))
-            loss = "images whose uri is not a texture's UUID are left out";
+            return true;
     }
-    if (json_array_size(json_object_get(root, "materials")) > 1)
-        loss = loss ? "only the first material is kept, without images whose uri is not a texture's UUID"
-                    : "only the first material is kept";
+    return false;
+}
+
+void sc_grid_gltf_losses(scrim_bytes text, void (*report)(void *user, const char *member, const char *loss),
+                         void *user)
+{
+    json_t *root;
+    if (sc_grid_parse_json(text, &root, NULL) != SCRIM_OK)
+        return;
+    const json_t *materials = json_object_get(root, "materials"), *material = json_array_get(materials, 0);
+    const json_t *pbr = json_object_get(material, "pbrMetallicRoughness"),
+                 *mode = json_object_get(material, "alphaMode");
+    scrim_grid_override modes = {0};
+    read_modes(material, &modes);
+    if (json_array_size(materials) > 1)
+        report(user, "materials", "only the first is kept");
+    if (has_foreign_image(json_object_get(root, "images")))
+        report(user, "images", "one whose uri is not a texture's UUID is left out");
+    if (json_object_size(json_object_get(material, "extensions")))
+        report(user, "extensions", "a grid's materials have none, so they are left out");
+    if (mode && !sc_str_equal(sc_str_from(json_string_value(mode)),
+                              sc_str_from(sc_grid_alpha_modes[modes.values.alpha_mode])))
+        report(user, "alphaMode", "it is not OPAQUE, BLEND or MASK, so it counts as OPAQUE");
+    for (const sc_grid_factor *f = sc_grid_factors; f < sc_grid_factors + SC_GRID_FACTORS; f++) {
+        const json_t *value = json_object_get(f->in_pbr ? pbr : material, f->gltf_key);
+        if (value && !(f->count == 1 ? json_is_number(value) : json_is_array(value)))
+            report(user, f->gltf_key, "it has the wrong type, so the default is used");
+    }
     json_decref(root);
-    return loss;
 }

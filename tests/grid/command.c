@@ -78,6 +78,10 @@ static void convert_goes_by_the_flag_or_the_extension(void **state)
     last.data = test_contents("e.bin", &last.size);
     assert_same_bytes(last, full);
     free((void *)full.data);
+    full = test_load("grid/material/full.gltf");
+    last.data = test_contents("c.gltf", &last.size);
+    assert_same_bytes(last, full);
+    free((void *)full.data);
     assert_prints(RUN("grid", "convert", "a.xml", "--to", "notation"), 0, "<? llsd/notation ?>\n{'data':'{");
 
     assert_prints(
@@ -102,6 +106,20 @@ static void what_would_be_lost_is_said(void **state)
                      "error: bell.notation: byte 0: XML cannot");
     assert_string_equal(test_contents("old.xml", NULL), "old");
     assert_complains(RUN("grid", "convert", "paint.gltf", "-o", "paint.material"), 0, "not a texture's UUID");
+    test_save("odd.gltf", "{\"asset\":{\"version\":\"2.0\"},\"materials\":[{\"alphaMode\":\"mask\","
+                          "\"alphaCutoff\":\"1\"},{}]}");
+    const test_result *result = RUN("grid", "convert", "odd.gltf", "--to", "gltf");
+    assert_complains(result, 0, "odd.gltf: materials: only the first");
+    assert_complains(result, 0, "alphaMode: it is not OPAQUE");
+    assert_complains(result, 0, "alphaCutoff: it has the wrong type");
+    test_save("quiet.notation", "{'events':[{'message':'Other'}]}");
+    assert_complains(RUN("grid", "dump", "override", "quiet.notation"), 0, "no event holds overrides");
+
+    scrim_bytes quad = test_load("grid/mesh/quad.llmesh");
+    ((char *)memmem(quad.data, quad.size, "skin", 4))[0] = 'S';
+    test_save_bytes("odd.llmesh", quad);
+    free((void *)quad.data);
+    assert_complains(RUN("grid", "convert", "odd.llmesh", "-o", "new.llmesh"), 0, "Skin: it is left out");
 }
 
 static void odd_values_still_make_json(void **state)
