@@ -21,6 +21,8 @@ export interface Job {
   resolveByFileName?: boolean;
   /** The time code to pause the animation at. */
   time?: number;
+  /** The URL of a Radiance HDR panorama that lights the scene too. */
+  environment?: string;
 }
 
 export interface Outcome extends USDImportDiagnostics {

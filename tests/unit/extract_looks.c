@@ -1,6 +1,11 @@
 /* MaterialX, OmniPBR, the specular workflow, UDIM sets, second UVs and transcoded images. */
 #include "support/scene.h"
 
+#include <stdlib.h>
+
+#include "scrim/scrim.h"
+#include "support/files.h"
+
 #define UVS(name, values) "texCoord2f[] primvars:" name " = [" values "] (interpolation = \"vertex\")\n"
 #define PANEL_WITH(uvs) TRIANGLE("Panel", uvs BIND("/M"))
 #define PANEL PANEL_WITH(UVS("st", "(0, 0), (1, 0), (0, 1)"))
@@ -292,6 +297,26 @@ static void occlusion_on_second_uvs_is_left_out_of_the_protocol(void **state)
     assert_one_warning(s, "bad-primvar", "primvars:st1 is missing");
 }
 
+static void second_uvs_reach_gltf(void **state)
+{
+    static const float flipped[] = {5, -4, 6, -4, 5, -5};
+    const test_scene *s = *state;
+    scrim_stage *stage;
+    scrim_gltf *gltf;
+    scrim_bytes glb = {0};
+    assert_int_equal(
+        scrim_stage_open(s->context, SOURCE_DIR "/tests/data/materialx/two_uv_sets.usda", NULL, &stage, NULL),
+        SCRIM_OK);
+    assert_int_equal(scrim_gltf_convert(stage, NULL, &gltf, NULL), SCRIM_OK);
+    assert_int_equal(scrim_gltf_write_binary(gltf, (scrim_writer){test_append, &glb}, NULL), SCRIM_OK);
+    assert_non_null(memmem(glb.data, glb.size, "TEXCOORD_1", strlen("TEXCOORD_1")));
+    assert_non_null(memmem(glb.data, glb.size, "\"texCoord\":1", strlen("\"texCoord\":1")));
+    assert_non_null(memmem(glb.data, glb.size, flipped, sizeof flipped));
+    free((void *)glb.data);
+    scrim_gltf_release(gltf);
+    scrim_stage_release(stage);
+}
+
 static void other_formats_become_png(void **state)
 {
     test_scene *s = load_clean(state, PANEL STANDARD(LINK("base_color", "T") LINK("emission_color", "H")
@@ -338,6 +363,7 @@ int main(void)
         SCENE_TEST(the_specular_workflow_becomes_metalness),
         SCENE_TEST(udim_tiles_cut_faces_and_have_a_material_each),
         SCENE_TEST(occlusion_on_second_uvs_is_left_out_of_the_protocol),
+        SCENE_TEST(second_uvs_reach_gltf),
         SCENE_TEST(other_formats_become_png),
         cmocka_unit_test(every_allocation_may_fail),
     };

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "format/mtlx/xml.h"
+#include "scrim/scrim.h"
 #include "support/text_layer.h"
 
 #define DOCUMENT(body) "<materialx version='1.38'>" body "</materialx>"
@@ -165,7 +166,36 @@ static void files_load_however_they_were_saved(void **state)
                                 "<input name='file' type='filename' value='caf\xE9.<UDIM>.png'/>"
                                 "<input name='default' type='color3' value='red'/></image>"),
         "def Shader \"_1_st\"", "@R&D/caf\xC3\xA9.<UDIM>.png@", "string inputs:default = \"red\"");
+    ASSERT_LAYER_HAS(DOCUMENT("<image name='I' type='color3' fileprefix='absent/'>"
+                              "<input name='file' type='filename' value='./f'/></image>"),
+                     "@./f@");
     ASSERT_LAYER_HAS("\xFF\xFE<\0m\0a\0t\0e\0r\0i\0a\0l\0x\0/\0>\0", "def \"MaterialX\"");
+}
+
+static void a_package_holds_the_images_that_a_document_names(void **state)
+{
+    scrim_layer *layer;
+    scrim_bytes zip = {0};
+    assert_int_equal(
+        scrim_layer_open(*state, SOURCE_DIR "/tests/data/materialx/scene.usda", NULL, &layer, NULL),
+        SCRIM_OK);
+    assert_int_equal(scrim_layer_write(layer, SCRIM_FORMAT_USDZ, (scrim_writer){test_append, &zip}, NULL),
+                     SCRIM_OK);
+    scrim_layer_release(layer);
+
+    scrim_asset_options assets = SCRIM_ASSET_OPTIONS(.files = &(scrim_file){"p.usdz", zip}, .file_count = 1);
+    scrim_stage *stage;
+    scrim_extraction *extraction;
+    assert_int_equal(
+        scrim_stage_open(*state, "p.usdz", &SCRIM_STAGE_OPTIONS(.assets = &assets), &stage, NULL), SCRIM_OK);
+    assert_int_equal(scrim_extract(stage, NULL, &extraction, NULL), SCRIM_OK);
+    scrim_bytes data = scrim_extraction_data(extraction),
+                image = test_load("materialx/parts/grain_color.png");
+    assert_non_null(memmem(data.data, data.size, image.data, image.size));
+    scrim_extraction_release(extraction);
+    scrim_stage_release(stage);
+    free((void *)image.data);
+    free((void *)zip.data);
 }
 
 static scrim_status open_sample(scrim_context *context, const void *unused)
@@ -196,6 +226,7 @@ int main(void)
         CONTEXT_TEST(a_material_exposes_its_shader_s_inputs),
         CONTEXT_TEST(nodes_are_named_by_their_definitions),
         CONTEXT_TEST(files_load_however_they_were_saved),
+        CONTEXT_TEST(a_package_holds_the_images_that_a_document_names),
         cmocka_unit_test(every_allocation_may_fail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

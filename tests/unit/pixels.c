@@ -111,6 +111,91 @@ static void transcoding_keeps_light_above_one(void **state)
     sc_arena_release(&arena);
 }
 
+typedef struct built {
+    uint8_t data[512];
+    size_t size;
+} built;
+
+static void add(built *file, const void *data, size_t size)
+{
+    memcpy(file->data + file->size, data, size);
+    file->size += size;
+}
+
+#define ADD(file, literal) add(file, literal, sizeof(literal) - 1)
+#define ADD_ALL(file, type, ...) add(file, (const type[]){__VA_ARGS__}, sizeof((const type[]){__VA_ARGS__}))
+
+/* Two pixels in one uncompressed row. */
+static built tiff_of(uint32_t photometric, uint32_t format, uint32_t bits, uint32_t samples, const void *row)
+{
+    enum { LONG = 4, ENTRIES = 9, ROW_AT = 10 + 12 * ENTRIES + 4 };
+    uint32_t size = 2 * samples * bits / 8;
+    const uint32_t entries[ENTRIES][2] = {{256, 2},       {257, 1},           {258, bits},
+                                          {259, 1},       {262, photometric}, {273, ROW_AT},
+                                          {277, samples}, {279, size},        {339, format}};
+    built file = {0};
+    ADD(&file, "II*\0\x08\0\0\0\x09\0");
+    for (size_t i = 0; i < ENTRIES; i++)
+        ADD_ALL(&file, uint32_t, entries[i][0] | LONG << 16, 1, entries[i][1]);
+    ADD_ALL(&file, uint32_t, 0);
+    add(&file, row, size);
+    return file;
+}
+
+static void assert_two_pixels(sc_arena *arena, built file, const char *rgba)
+{
+    assert_memory_equal(decoded(arena, (scrim_bytes){file.data, file.size}).rgba, rgba, 8);
+    for (size_t size = 0; size < file.size; size++)
+        assert_int_equal(sc_image_decode(arena, (scrim_bytes){file.data, size}, &(sc_pixels){0}, NULL),
+                         SCRIM_ERROR_FORMAT);
+}
+
+static void tiff_decodes_at_any_depth(void **state)
+{
+    enum { WHITE_IS_ZERO, GREY, RGB, WHOLE = 1, FLOATING = 3 };
+    sc_arena arena = SC_ARENA(*state);
+    assert_two_pixels(&arena, tiff_of(RGB, WHOLE, 8, 4, "\xFF\x80\0\0\1\2\3\xFF"), "\xFF\x80\0\0\1\2\3\xFF");
+    assert_two_pixels(&arena, tiff_of(GREY, WHOLE, 16, 1, "\x40\x40\xFF\xFF"),
+                      "\x40\x40\x40\xFF\xFF\xFF\xFF\xFF");
+    assert_two_pixels(&arena, tiff_of(GREY, FLOATING, 32, 1, (const float[]){0.25F, 0}),
+                      "\x89\x89\x89\xFF\0\0\0\xFF");
+    assert_two_pixels(&arena, tiff_of(WHITE_IS_ZERO, WHOLE, 4, 1, "\x0F"), "\xFF\xFF\xFF\xFF\0\0\0\xFF");
+    sc_arena_release(&arena);
+}
+
+/* Two pixels, (1, 0.25, 0) and (-1, 0, 1), in one uncompressed row. */
+static built exr_sample(void)
+{
+    built file = {0};
+    ADD(&file, "v/1\1\2\0\0\0channels\0chlist\0\x37\0\0\0");
+    for (const char *name = "BGR"; *name; name++) {
+        ADD_ALL(&file, char, *name, 0);
+        ADD_ALL(&file, uint32_t, 2, 0, 1, 1);
+    }
+    ADD(&file, "\0compression\0compression\0\1\0\0\0\0lineOrder\0lineOrder\0\1\0\0\0\0dataWindow\0box2i\0");
+    ADD_ALL(&file, uint32_t, 16, 0, 0, 1, 0);
+    ADD(&file, "displayWindow\0box2i\0");
+    ADD_ALL(&file, uint32_t, 16, 0, 0, 1, 0);
+    ADD(&file, "pixelAspectRatio\0float\0\4\0\0\0\0\0\x80\x3FscreenWindowWidth\0float\0\4\0\0\0\0\0\x80\x3F");
+    ADD(&file, "screenWindowCenter\0v2f\0\x08\0\0\0\0\0\0\0\0\0\0\0\0");
+    ADD_ALL(&file, uint32_t, (uint32_t)file.size + 8, 0, 0, 24);
+    ADD_ALL(&file, float, 0, 1, 0.25F, 0, 1, -1);
+    return file;
+}
+
+static void exr_decodes_and_keeps_signed_data(void **state)
+{
+    sc_arena arena = SC_ARENA(*state);
+    built file = exr_sample();
+    assert_two_pixels(&arena, file, "\xFF\x89\0\xFF\0\0\xFF\xFF");
+    sc_transcoded png;
+    assert_int_equal(sc_image_transcode(&arena, (scrim_bytes){file.data, file.size}, false, &png, NULL),
+                     SCRIM_OK);
+    assert_true(png.scale == 2 && png.bias == -1);
+    assert_memory_equal(decoded(&arena, png.file).rgba[1], "\0\x80\xFF\xFF", 4);
+    sc_arena_release(&arena);
+}
+
 static void resizing_averages_and_interpolates(void **state)
 {
     sc_arena arena = SC_ARENA(*state);
@@ -149,6 +234,8 @@ int main(void)
         CONTEXT_TEST(png_keeps_every_pixel_in_the_fewest_channels),
         CONTEXT_TEST(tga_and_hdr_decode_unless_cut_short),
         CONTEXT_TEST(transcoding_keeps_light_above_one),
+        CONTEXT_TEST(tiff_decodes_at_any_depth),
+        CONTEXT_TEST(exr_decodes_and_keeps_signed_data),
         CONTEXT_TEST(resizing_averages_and_interpolates),
         cmocka_unit_test(every_allocation_may_fail),
     };

@@ -9,7 +9,6 @@ enum { SNIFF_SIZE = 65536, MAX_INCLUDE_DEPTH = 32 };
 
 typedef struct loader {
     sc_mtlx *m;
-    sc_assets *assets;
     sc_map included; /* each file comes in once, which also ends cycles */
     scrim_error *error;
 } loader;
@@ -134,7 +133,7 @@ static scrim_status include(loader *l, const sc_xml *element, sc_token from, sc_
 {
     scrim_context *context = l->m->context;
     sc_str href = sc_xml_get(element, "href");
-    sc_token file = l->assets ? sc_assets_resolve(l->assets, from, href, NULL) : 0;
+    sc_token file = l->m->assets ? sc_assets_resolve(l->m->assets, from, href, NULL) : 0;
     if (file ? sc_map_find(&l->included, file) != NULL : is_standard_library(href))
         return SCRIM_OK;
     if (!file || depth == MAX_INCLUDE_DEPTH)
@@ -142,7 +141,7 @@ static scrim_status include(loader *l, const sc_xml *element, sc_token from, sc_
                        sc_token_text(context, from), (unsigned)element->line, href.data,
                        file ? "ends too long a chain of them" : "cannot be found");
     sc_blob *blob;
-    SC_TRY(sc_assets_open(l->assets, file, &blob, l->error));
+    SC_TRY(sc_assets_open(l->m->assets, file, &blob, l->error));
     scrim_status status = parse(l, sc_blob_bytes(blob), file, root);
     sc_blob_release(blob);
     SC_TRY(status);
@@ -181,8 +180,8 @@ bool sc_mtlx_sniff(scrim_context *context, scrim_bytes bytes)
 
 scrim_status sc_mtlx_read(sc_layer *layer, sc_assets *assets, scrim_bytes bytes, scrim_error *error)
 {
-    sc_mtlx m = {layer->context, layer, .arena = SC_ARENA(layer->context)};
-    loader l = {&m, assets, .error = error};
+    sc_mtlx m = {layer->context, layer, assets, .arena = SC_ARENA(layer->context)};
+    loader l = {&m, .error = error};
     unsigned mark = sc_mark(m.context);
     sc_xml *root = NULL;
     scrim_status status = parse(&l, bytes, layer->location, &root);

@@ -14,7 +14,8 @@
 typedef struct sc_mtlx {
     scrim_context *context;
     sc_layer *layer;
-    sc_arena arena; /* of the elements */
+    sc_assets *assets; /* may be NULL */
+    sc_arena arena;    /* of the elements */
     const sc_xml *document;
     sc_map elements; /* by parent and name */
     sc_map nodedefs; /* the document's own, by category and type */

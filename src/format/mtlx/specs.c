@@ -155,6 +155,19 @@ static void set_color_space(const sc_mtlx *m, sc_spec *attribute, const sc_xml *
         set_token(m, attribute, SC_T_colorSpace, sc_token_from(m->context, space));
 }
 
+static bool exists(const sc_mtlx *m, sc_str path)
+{
+    return m->assets && sc_assets_resolve(m->assets, m->layer->location, path, NULL);
+}
+
+/* Some published documents state a prefix that their file names have already. */
+static sc_str with_prefix(const sc_mtlx *m, const sc_xml *element, sc_str file)
+{
+    sc_str prefix = sc_mtlx_inherited(element, "fileprefix");
+    sc_str whole = sc_token_str(m->context, sc_token_join(m->context, prefix, file));
+    return prefix.size && !exists(m, whole) && exists(m, file) ? file : whole;
+}
+
 void sc_mtlx_set_value(const sc_mtlx *m, sc_spec *attribute, const sc_xml *element)
 {
     sc_str text = sc_xml_get(element, "value");
@@ -162,8 +175,7 @@ void sc_mtlx_set_value(const sc_mtlx *m, sc_spec *attribute, const sc_xml *eleme
     if (!text.size)
         return;
     if (type.type == SC_TYPE_ASSET && !sc_address_is_absolute(text))
-        text = sc_token_str(m->context,
-                            sc_token_join(m->context, sc_mtlx_inherited(element, "fileprefix"), text));
+        text = with_prefix(m, element, text);
     if (!sc_type_describe(type.type)->scalar)
         set_text(m, attribute, type.type, text);
     else if (!set_numbers(m, attribute, type, text))

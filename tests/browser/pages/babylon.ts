@@ -5,6 +5,7 @@ import { Engine } from "@babylonjs/core/Engines/engine.js";
 import { DirectionalLight } from "@babylonjs/core/Lights/directionalLight.js";
 import { HemisphericLight } from "@babylonjs/core/Lights/hemisphericLight.js";
 import { LoadAssetContainerAsync } from "@babylonjs/core/Loading/sceneLoader.js";
+import { HDRCubeTexture } from "@babylonjs/core/Materials/Textures/hdrCubeTexture.js";
 import { Color4 } from "@babylonjs/core/Maths/math.color.js";
 import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import { Scene } from "@babylonjs/core/scene.js";
@@ -43,6 +44,7 @@ globalThis.draw = async (job) => {
   scene.clearColor = new Color4(BACKGROUND, BACKGROUND, BACKGROUND, 1);
   new HemisphericLight("sky", Vector3.Up(), scene).intensity = 0.5;
   new DirectionalLight("sun", new Vector3(...LIGHT), scene).intensity = 2;
+  if (job.environment) scene.environmentTexture = new HDRCubeTexture(job.environment, scene, 16);
   await scene.whenReadyAsync();
   scene.render();
 

@@ -23,6 +23,13 @@ globalThis.draw = async (job) => {
   scene.clearColor = { r: BACKGROUND, g: BACKGROUND, b: BACKGROUND, a: 1 };
   lite.addToScene(scene, lite.createHemisphericLight([0, 1, 0], 0.5));
   lite.addToScene(scene, lite.createDirectionalLight(LIGHT, 2));
+  if (job.environment) {
+    await lite.loadHdrEnvironment(scene, job.environment, {
+      faceSize: 16,
+      skipSkybox: true,
+      skipGround: true,
+    });
+  }
   await lite.registerScene(scene);
   await lite.startEngine(engine);
   lite.stopEngine(engine);
