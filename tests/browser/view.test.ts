@@ -85,6 +85,22 @@ describe("scrim view", () => {
     await watched.close();
   });
 
+  test("plays an animation and scrubs it, before time code 0 too", async () => {
+    const growing = `def Sphere "Ball" {
+      double radius.timeSamples = {-100: 1, -50: 0.25, 0: 1}
+      color3f[] primvars:displayColor = [(1, 0, 0)]
+    }`;
+    const { url } = await serve(write("growing.usda", growing));
+    const width = ({ left, right }: { left: number; right: number }) => right - left;
+    const whole = width((await visit(page, url)).extent("r"));
+    await page.getByLabel("Time code").fill("-50");
+    await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+    assert.ok(width((await Picture.of(page)).extent("r")) < whole / 3);
+    await page.getByRole("button", { name: "Play" }).click();
+    await page.waitForFunction(() => document.querySelector("output")?.value !== "-50");
+    await page.getByRole("button", { name: "Pause" }).click();
+  });
+
   test("reads the file again on reload, and frames it at any scale and distance", async () => {
     const { url } = await serve(write("ball.usda", ball("1, 0, 0")));
     const usual = (await visit(page, url)).extent("r");

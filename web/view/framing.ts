@@ -16,6 +16,13 @@ export function normalize(scene: Scene): number {
   const holder = new TransformNode("normalized", scene);
   for (const root of roots) root.parent = holder;
 
+  for (const mesh of scene.meshes) {
+    if (!mesh.skeleton && !mesh.morphTargetManager) continue;
+    // Its bounds are those of the bind pose, and will not follow playback.
+    mesh.skeleton?.prepare(true);
+    mesh.refreshBoundingInfo({ applySkeleton: true, applyMorph: true });
+    mesh.alwaysSelectAsActiveMesh = true;
+  }
   const { min, max } = holder.getHierarchyBoundingVectors();
   const radius = Vector3.Distance(min, max) / 2;
   if (scene.meshes.length === 0 || !(radius > 0 && Number.isFinite(radius))) return -1;

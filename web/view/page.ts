@@ -7,6 +7,7 @@ import { USDFileLoader } from "@babylonjs/loaders/USD/usdFileLoader.js";
 import { messageOf } from "../messages.js";
 import { createCamera, frame, normalize } from "./framing.js";
 import { element, showName, showState, showStatistics, showWarning } from "./panel.js";
+import { offerPlayback } from "./playback.js";
 import { lightStudio } from "./studio.js";
 
 async function load(scene: Scene): Promise<void> {
@@ -24,7 +25,7 @@ async function load(scene: Scene): Promise<void> {
   await loader.loadAsync(scene, new ArrayBuffer(0), "");
 }
 
-/** Draws only while the camera may be moving, so a still picture costs nothing. */
+/** Draws only while something may be moving, so a still picture costs nothing. */
 function drawOnInput(scene: Scene): void {
   const engine = scene.getEngine();
   let framesLeft = 0;
@@ -44,6 +45,7 @@ function drawOnInput(scene: Scene): void {
   addEventListener("pointermove", ({ buttons }) => {
     if (buttons) wake();
   });
+  for (const group of scene.animationGroups) offerPlayback(group, wake);
 }
 
 async function main(): Promise<void> {
