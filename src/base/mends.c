@@ -4,7 +4,7 @@
 /* A code, then its mend; each ends in a NUL. */
 static const char mends[] =
     "ambiguous-root\0Name the member that is meant, or take the others out of the zip.\0"
-    "approximate-motion\0Skin linearly with at most 8 joints a point, or bake the points.\0"
+    "approximate-motion\0Skin linearly with at most 8 joints a point, and keep moving prims from shearing.\0"
     "arc-to-relocation-source\0Point the arc at the prim's new path.\0"
     "asset-found-by-name\0Write the file's real path.\0"
     "bad-arc\0Give the absolute path of a prim, with no variant selection.\0"

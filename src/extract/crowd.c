@@ -103,11 +103,12 @@ typedef struct roll {
     bool full;
 } roll;
 
-/* Instances that share an id take the next entry along. */
+/* Instances that share an id are told apart by their places in the arrays. */
 static uint32_t call_entry(roll *r, entry met)
 {
     scrim_context *context = r->x->context;
-    for (uint64_t key = sc_hash_mix(sc_hash_mix(0, met.id), met.prototype);; key = sc_hash_mix(key, 1)) {
+    for (uint64_t key = sc_hash_mix(sc_hash_mix(0, met.id), met.prototype);;
+         key = sc_hash_mix(key, met.instance)) {
         sc_map_value *known = sc_map_find(&r->by_id, key >> 1);
         if (!known && r->open) {
             r->full |= r->entries.count >= r->x->animator->nodes_left;

@@ -97,11 +97,11 @@ static double matrix_step(const key_list *list, const sc_keys *keys)
     return step;
 }
 
-static void add_keys(key_list *list)
+/* Matrices get more keys a `step` apart, unless that is 0. */
+static void add_keys(key_list *list, double step)
 {
     const sc_keys *keys = &list->order->track.keys;
     sc_property property = list->order->track.property;
-    double step = property == SC_PROPERTY_MATRIX ? matrix_step(list, keys) : 0;
     for (uint32_t i = 0; i < keys->count; i++) {
         double time = keys->times[i], before = keys->times[i ? i - 1 : 0];
         const float *value = keys->values + i * list->width;
@@ -136,7 +136,10 @@ static void put_keys(sc_writing *w, const sc_track_order *order, sc_animation_re
         return;
     if (!w->tracks.count)
         add_key(&list, scene->start_time, scene->start_time);
-    add_keys(&list);
+    bool matrices = order->track.property == SC_PROPERTY_MATRIX;
+    w->coarse |= matrices && w->matrix_bytes > scene->context->limits[SCRIM_LIMIT_ANIMATION_BYTES];
+    add_keys(&list, matrices && !w->coarse ? matrix_step(&list, keys) : 0);
+    w->matrix_bytes += matrices ? list.count * sizeof(float[17]) : 0;
     if (!w->tracks.count)
         add_key(&list, scene->end_time, scene->end_time);
     record->key_count = list.count;
@@ -225,6 +228,10 @@ void sc_write_animations(sc_writing *w, sc_diagnostics *diagnostics)
 {
     for (size_t i = 0; i < w->tracks.count; i++)
         SC_ADD_RECORD(w, SC_OP_ANIMATION, w->tracks.data[i].record);
+    if (w->coarse)
+        sc_warn(diagnostics, "approximate-motion", (sc_place){0},
+                "past the limit animation-bytes, shearing transforms get too few keys for Babylon.js to play "
+                "them smoothly");
     bool early = false;
     for (size_t i = 0; i < w->scene->tracks.count; i++)
         early |= changes_before_zero(&w->scene->tracks.data[i]);

@@ -33,6 +33,8 @@ typedef struct sc_writing {
     const sc_track **node_tracks, **morph_tracks; /* the first of each, or NULL */
     const sc_keys **visibility;                   /* of each node with its ancestors; NULL if it is fixed */
     uint32_t morph_count;
+    uint64_t matrix_bytes; /* in the keys of shearing transforms */
+    bool coarse;           /* some of those had no room for more keys */
     SC_VEC(sc_packed_track) tracks;
     sc_map tracks_by_times; /* a position in `tracks`, plus one */
 } sc_writing;

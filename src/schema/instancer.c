@@ -16,10 +16,9 @@ static double sample_time(const reading *r, sc_token name)
 {
     sc_source source = sc_attribute_source(r->reader, r->at.prim, name);
     const double *times;
-    size_t count = sc_source_times(r->reader, &source, &times), at = 0;
-    while (at + 1 < count && times[at + 1] <= r->reader->time)
-        at++;
-    return count ? times[at] : (double)NAN;
+    size_t count = sc_source_times(r->reader, &source, &times);
+    uint32_t passed = sc_times_up_to(times, (uint32_t)count, r->reader->time);
+    return count ? times[passed ? passed - 1 : 0] : (double)NAN;
 }
 
 /* No value unless it has an element for each instance. */

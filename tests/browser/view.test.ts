@@ -94,7 +94,9 @@ describe("scrim view", () => {
     const width = ({ left, right }: { left: number; right: number }) => right - left;
     const whole = width((await visit(page, url)).extent("r"));
     await page.getByLabel("Time code").fill("-50");
-    await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+    await page.evaluate(
+      () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
+    );
     assert.ok(width((await Picture.of(page)).extent("r")) < whole / 3);
     await page.getByRole("button", { name: "Play" }).click();
     await page.waitForFunction(() => document.querySelector("output")?.value !== "-50");

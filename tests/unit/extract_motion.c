@@ -92,6 +92,30 @@ static void a_shear_is_keyed_finely_enough_to_be_held(void **state)
     assert_tip(s, 7.5, 1, 3.75, 0);
 }
 
+static void added_matrix_keys_stop_at_the_budget(void **state)
+{
+#define SHEARING(name)                      \
+    TRIANGLE(name,                          \
+             KEYED("matrix4d", "transform", \
+                   "0: " AT("0, 0, 0") ", 100: ((1, 5, 0, 0), (0, 1, 0, 0), (0, 0, 1, 0), (0, 0, 0, 1))"))
+    test_scene *s = *state;
+    scrim_context_set_limit(s->context, SCRIM_LIMIT_ANIMATION_BYTES, 4000);
+    assert_one_warning(test_scene_load(s, SHEARING("A") SHEARING("B")), "approximate-motion",
+                       "animation-bytes");
+    assert_int_equal(TEST_RECORD(s, sc_animation_record, SC_OP_ANIMATION, 1)->key_count, 2);
+}
+
+static void instances_that_share_an_id_all_move(void **state)
+{
+    test_scene *s = test_scene_load(
+        *state, PRIM("PointInstancer", "I",
+                     "rel prototypes = </I/T>\nint[] protoIndices = [0, 0, 0]\nint64[] ids = [4, 4, 4]\n"
+                     "point3f[] positions.timeSamples = {0: [(0, 0, 0), (2, 0, 0), (4, 0, 0)], 2: [(0, 0, "
+                     "0), (2, 0, 0), (4, 0, 6)]}\n" TRIANGLE("T", "")));
+    assert_non_null(test_corner_at(test_scene_at(s, 1), 5, 0, 3));
+    assert_int_equal(s->triangle_count, 3);
+}
+
 static void splines_curve_and_jump(void **state)
 {
     test_scene *s = test_scene_load(
@@ -333,6 +357,8 @@ int main(void)
         SCENE_TEST(a_moving_node_shows_its_pose_before_playback),
         SCENE_TEST(a_node_can_grow_from_nothing),
         SCENE_TEST(a_shear_is_keyed_finely_enough_to_be_held),
+        SCENE_TEST(added_matrix_keys_stop_at_the_budget),
+        SCENE_TEST(instances_that_share_an_id_all_move),
         SCENE_TEST(splines_curve_and_jump),
         SCENE_TEST(keys_follow_layer_offsets),
         SCENE_TEST(the_animation_spans_the_stage_s_range),

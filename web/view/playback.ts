@@ -33,7 +33,8 @@ export function offerPlayback(group: AnimationGroup, wake: () => void): void {
 
   button.addEventListener("click", toggle);
   addEventListener("keydown", ({ key, target }) => {
-    if (key === " " && (target === document.body || target === slider || target === element("canvas"))) toggle();
+    if (key === " " && (target === document.body || target === slider || target === element("canvas")))
+      toggle();
   });
   slider.addEventListener("input", () => {
     if (!group.isStarted) cue(group);
