@@ -34,6 +34,10 @@ foreach(probe pose_probe value_probe)
     target_link_libraries(${probe} PRIVATE scrim)
 endforeach()
 
+# What conformance/random_ops.py runs.
+add_executable(op_probe conformance/op_probe.c)
+target_link_libraries(op_probe PRIVATE test_support)
+
 if(SCRIM_APP)
     add_subdirectory(command)
 endif()

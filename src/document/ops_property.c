@@ -238,6 +238,17 @@ static bool lies_under_arc(const sc_editor *e, sc_path path)
     return false;
 }
 
+/* A layer that states no rate has 24 time codes a second, and its keys would be stretched to the stage's. */
+static void adopt_stage_rate(sc_editor *e)
+{
+    double rate = sc_stage_time_codes_per_second(e->document->stage);
+    if (e->target == SCRIM_LAYER_ROOT || rate == sc_layer_time_codes_per_second(e->layer) ||
+        sc_spec_field(&e->layer->root, SC_T_timeCodesPerSecond) ||
+        sc_spec_field(&e->layer->root, SC_T_framesPerSecond))
+        return;
+    sc_editor_set(e, &e->layer->root, SC_T_timeCodesPerSecond, sc_value_of(SC_TYPE_DOUBLE, &rate));
+}
+
 scrim_status sc_op_set_value(sc_editor *e, const scrim_op *op, sc_path path)
 {
     bool is_default = op->kind == SCRIM_OP_SET_ATTRIBUTE;
@@ -258,6 +269,8 @@ scrim_status sc_op_set_value(sc_editor *e, const scrim_op *op, sc_path path)
         SC_TRY(sc_usda_read_literal(e->document->registry->scratch, text, d.type, path, &value, e->error));
     SC_TRY(convert(e, sc_quantity_of(sc_token_str(e->context, s.type), sc_str_from(op->name), d.type), &d,
                    &value));
+    if (!is_default || d.type.type == SC_TYPE_TIMECODE)
+        adopt_stage_rate(e);
     if (is_default)
         sc_editor_set(e, declare(e, path, &d), SC_T_default, value);
     else

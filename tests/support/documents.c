@@ -1,7 +1,9 @@
 #include "support/documents.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 #include "document/document.h"
 #include "document/json/op_read.h"
@@ -176,4 +178,19 @@ bool test_feed_replica(const scrim_document *source, scrim_document *replica, ui
     *cursor = sync->generation;
     scrim_sync_release(sync);
     return snapshot;
+}
+
+void test_limit_file_size(size_t size)
+{
+    struct rlimit limit;
+    assert_int_equal(getrlimit(RLIMIT_FSIZE, &limit), 0);
+    limit.rlim_cur = size ? size : limit.rlim_max;
+    signal(SIGXFSZ, SIG_IGN);
+    assert_int_equal(setrlimit(RLIMIT_FSIZE, &limit), 0);
+}
+
+size_t test_count(const char *variable, size_t otherwise)
+{
+    const char *text = getenv(variable);
+    return text ? strtoul(text, NULL, 10) : otherwise;
 }

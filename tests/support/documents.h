@@ -49,6 +49,12 @@ bool test_has_prim(const test_editor *t, const char *path);
 /* Brings a replica up to date from `*cursor`, by way of JSON. True if that took a snapshot. */
 bool test_feed_replica(const scrim_document *source, scrim_document *replica, uint64_t *cursor);
 
+/* Makes writes past that offset fail, as on a full disk. 0 lifts the limit. */
+void test_limit_file_size(size_t size);
+
+/* The number in an environment variable, for long runs. */
+size_t test_count(const char *variable, size_t otherwise);
+
 #define assert_ok(t, call)                      \
     do {                                        \
         if ((call) != SCRIM_OK)                 \

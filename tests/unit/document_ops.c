@@ -167,6 +167,22 @@ static void keys_come_and_go(void **state)
     test_editor_stop(&t);
 }
 
+static void keys_keep_their_times_in_every_layer(void **state)
+{
+    test_editor t;
+    start(&t, state,
+          "#usda 1.0\n(\nmetersPerUnit = 1\nframesPerSecond = 60\n)\ndef \"World\" { def Cube \"Box\" {} }");
+    for (scrim_edit_layer layer = ROOT; layer <= SCRIM_LAYER_VIEW; layer++) {
+        check(&t, layer, KEY(7, 1), "7: 1,");
+        scrim_value *times;
+        scrim_prim box = scrim_stage_prim(scrim_document_stage(t.document), "/World/Box");
+        assert_ok(&t, scrim_prim_times(box, "size", &times, &t.error));
+        assert_true(times->count == 1 && *(const double *)times->data == 7);
+        scrim_value_release(times);
+    }
+    test_editor_stop(&t);
+}
+
 static void lists_and_metadata_are_set(void **state)
 {
     test_editor t;
@@ -330,6 +346,7 @@ int main(void)
         FOLDER_TEST(transforms_extend_the_composed_order_and_keep_their_precision),
         FOLDER_TEST(attributes_take_literals_and_their_schemas_declarations),
         FOLDER_TEST(keys_come_and_go),
+        FOLDER_TEST(keys_keep_their_times_in_every_layer),
         FOLDER_TEST(lists_and_metadata_are_set),
         FOLDER_TEST(an_arc_to_a_foreign_model_is_empty_and_reported),
         FOLDER_TEST(values_are_converted_to_the_stages_units),

@@ -1,0 +1,348 @@
+/* Documents and their files: opening, saving, changes by other programs, Twins and the library. */
+#include <dirent.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "document/manifest.h"
+#include "support/documents.h"
+
+#define ROOT SCRIM_LAYER_ROOT
+#define RUNTIME SCRIM_LAYER_RUNTIME
+#define ADD(name) "{'op':'AddPrim','parent_path':'/','name':'" name "'}"
+#define ASSET(child) "#usda 1.0\n(\ndefaultPrim = \"P\"\n)\ndef \"P\" { def \"" child "\" {} }\n"
+
+static const scrim_document_info *info(const test_editor *t)
+{
+    return scrim_document_describe(t->document);
+}
+
+static scrim_status save(test_editor *t, const char *address, unsigned flags)
+{
+    return scrim_document_save(t->document, address, flags, &t->error);
+}
+
+static scrim_status open_as(test_editor *t, const char *address, unsigned flags)
+{
+    return scrim_document_open(t->registry, address, flags, &t->document, &t->error);
+}
+
+static size_t count_files(void)
+{
+    size_t count = 0;
+    DIR *folder = opendir(".");
+    while (folder && readdir(folder))
+        count++;
+    if (folder)
+        closedir(folder);
+    return count - 2;
+}
+
+static void saving_writes_the_base_alone_with_its_arcs(void **state)
+{
+    static const char text[] = "#usda 1.0\n# mine\ndef \"A\" (references = @./p.usda@) {}\n";
+    test_editor t;
+    test_save("p.usda", ASSET("Inner"));
+    test_editor_start(&t, *state, NULL, false);
+    test_save("real.usda", text);
+    assert_true(chmod("real.usda", 0640) == 0 && symlink("real.usda", "a.usda") == 0);
+    scrim_document *first = test_editor_open(&t, "a.usda", NULL);
+    assert_ptr_equal(test_editor_open(&t, "./real.usda", NULL), first);
+    assert_ptr_equal(scrim_registry_find(t.registry, info(&t)->id), first);
+    test_apply(&t, RUNTIME, ADD("Spawned"));
+    test_apply(&t, SCRIM_LAYER_VIEW, ADD("Ribbon"));
+    assert_ok(&t, save(&t, NULL, 0));
+    assert_string_equal(test_file_text(&t, "a.usda"), text);
+
+    test_apply(&t, ROOT, ADD("B"));
+    assert_ok(&t, save(&t, NULL, 0));
+    assert_string_equal(
+        test_file_text(&t, "real.usda"),
+        "#usda 1.0\n\ndef \"A\" (\n    references = @./p.usda@\n)\n{\n}\n\ndef \"B\"\n{\n}\n\n");
+    struct stat about;
+    assert_true(stat("a.usda", &about) == 0 && (about.st_mode & 0777) == 0640 && count_files() == 3);
+    assert_false(info(&t)->dirty);
+    assert_ok(&t, scrim_document_undo(t.document, NULL, &t.error));
+    assert_true(info(&t)->dirty);
+    test_editor_stop(&t);
+}
+
+static void every_format_opens_and_is_saved_as_its_name_asks(void **state)
+{
+    static const char *const cases[][2] = {{"b.usdc", "PXR-USDC"},
+                                           {"c.usd", "PXR-USDC"},
+                                           {"d.usda", "#usda"},
+                                           {"e.usd", "#usda"},
+                                           {"f.usdz", "PK"}};
+    test_editor t;
+    test_editor_start(&t, *state, NULL, false);
+    test_save("p.usda", ASSET("Inner"));
+    test_editor_open(&t, "a.usda", "#usda 1.0\ndef \"A\" (references = @./p.usda@) {}\n");
+    for (size_t i = 0; i < SC_COUNT(cases); i++) {
+        assert_ok(&t, save(&t, cases[i][0], 0));
+        assert_string_equal(info(&t)->name, cases[i][0]);
+        assert_ok(&t, scrim_document_close(t.document, 0, &t.error));
+        test_editor_open(&t, cases[i][0], NULL);
+        test_apply(&t, ROOT, ADD("B"));
+        assert_ok(&t, save(&t, NULL, 0));
+        assert_memory_equal(test_file_text(&t, cases[i][0]), cases[i][1], strlen(cases[i][1]));
+        assert_ok(&t, scrim_document_reload(t.document, 0, &t.error));
+        assert_true(test_has_prim(&t, "/A/Inner") && test_has_prim(&t, "/B"));
+    }
+    test_save("junk.usdc", "PXR-USDC and then nothing");
+    assert_int_equal(open_as(&t, "junk.usdc", 0), SCRIM_ERROR_FORMAT);
+    assert_int_equal(open_as(&t, "absent.usda", 0), SCRIM_ERROR_NOT_FOUND);
+    assert_null(t.document);
+    test_editor_stop(&t);
+}
+
+static void unparsable_and_read_only_documents_refuse_ops(void **state)
+{
+    static const char broken[] = "#usda 1.0\ndef \"A\" {\n";
+    test_editor t;
+    test_editor_start(&t, *state, NULL, false);
+    test_editor_open(&t, "a.usda", broken);
+    assert_contains(info(&t)->source_error, "a.usda:3:1: ");
+    test_refused(&t, ROOT, ADD("B"), "only ReplaceSource");
+    test_apply(&t, ROOT, "{'op':'ReplaceSource','text':'#usda 1.0'}," ADD("B"));
+    assert_null(info(&t)->source_error);
+    assert_ok(&t, save(&t, NULL, 0));
+    assert_ok(&t, scrim_document_undo(t.document, NULL, &t.error));
+    assert_ok(&t, save(&t, NULL, 0));
+    assert_string_equal(test_file_text(&t, "a.usda"), broken);
+
+    test_save("b.usda", METRES);
+    assert_ok(&t, open_as(&t, "b.usda", SCRIM_DOCUMENT_READ_ONLY));
+    test_refused(&t, SCRIM_LAYER_VIEW, ADD("B"), "read-only");
+    assert_int_equal(save(&t, NULL, 0), SCRIM_ERROR_ARGUMENT);
+    assert_ok(&t, save(&t, "copy.usda", 0));
+    test_apply(&t, ROOT, ADD("B"));
+    test_editor_stop(&t);
+}
+
+static void imports_are_new_documents_until_they_are_saved(void **state)
+{
+    static const char text[] = "#usda 1.0\ndef \"A\" (references = @./p.usda@) {}\n";
+    test_editor t;
+    test_save("p.usda", ASSET("Wrong"));
+    test_save("moon/p.usda", ASSET("Inner"));
+    test_editor_start(&t, *state, NULL, false);
+    assert_ok(&t, scrim_twin_open(t.registry, "moon", NULL, &t.error));
+    scrim_document *first;
+    scrim_bytes bytes = {text, sizeof text - 1};
+    assert_ok(&t, scrim_document_create(t.registry, "up.usda", bytes, &first, &t.error));
+    assert_ok(&t, scrim_document_create(t.registry, "up.usda", bytes, &t.document, &t.error));
+    assert_true(first != t.document && info(&t)->dirty && !info(&t)->file && !test_has_prim(&t, "/A/Wrong"));
+    assert_int_equal(save(&t, NULL, 0), SCRIM_ERROR_ARGUMENT);
+    assert_int_equal(save(&t, "nowhere/a.usda", 0), SCRIM_ERROR_NOT_FOUND);
+    assert_int_equal(save(&t, "p.usda", 0), SCRIM_ERROR_CONFLICT);
+    assert_int_equal(save(&t, "twin://moon/../a.usda", 0), SCRIM_ERROR_ARGUMENT);
+    assert_true(info(&t)->dirty && !info(&t)->file && !info(&t)->twin);
+
+    assert_ok(&t, save(&t, "twin://moon/a.usda", 0));
+    assert_string_equal(info(&t)->twin, "moon");
+    assert_true(!info(&t)->dirty && test_has_prim(&t, "/A/Inner"));
+    assert_int_equal(save(&t, "moon/p.usda", SCRIM_DOCUMENT_OVERWRITE), SCRIM_ERROR_CONFLICT);
+    assert_int_equal(scrim_document_save(first, "moon/a.usda", SCRIM_DOCUMENT_OVERWRITE, NULL),
+                     SCRIM_ERROR_CONFLICT);
+    test_apply(&t, ROOT, ADD("B"));
+    assert_true(test_has_prim(&t, "/B"));
+    test_editor_stop(&t);
+}
+
+static void a_failed_write_leaves_the_old_file(void **state)
+{
+    test_editor t;
+    test_editor_start(&t, *state, NULL, false);
+    test_editor_open(&t, "a.usda", METRES);
+    test_apply(&t, ROOT, ADD("B"));
+    test_limit_file_size(16);
+    scrim_status status = save(&t, NULL, 0);
+    test_limit_file_size(0);
+    assert_int_equal(status, SCRIM_ERROR_IO);
+    assert_contains(t.error.message, "a.usda: cannot be written");
+    assert_string_equal(test_file_text(&t, "a.usda"), METRES);
+    assert_true(info(&t)->dirty && count_files() == 1);
+    assert_ok(&t, save(&t, NULL, 0));
+    test_editor_stop(&t);
+}
+
+static void another_programs_changes_are_followed_and_never_overwritten(void **state)
+{
+    test_editor t;
+    test_editor_start(&t, *state, NULL, false);
+    test_save("p.usda", ASSET("Old"));
+    test_editor_open(&t, "a.usda", METRES);
+    test_apply(&t, RUNTIME, "{'op':'AddPrim','parent_path':'/','name':'R','reference':'./p.usda'}");
+    test_save("a.usda", METRES "def \"Theirs\" {}");
+    assert_ok(&t, scrim_registry_poll(t.registry, &t.error));
+    assert_true(test_has_prim(&t, "/Theirs") && test_has_prim(&t, "/R/Old") && info(&t)->generation == 2);
+    test_save("p.usda", ASSET("Newer"));
+    assert_ok(&t, scrim_registry_poll(t.registry, &t.error));
+    assert_true(test_has_prim(&t, "/R/Newer") && !test_has_prim(&t, "/R/Old") && info(&t)->generation == 2);
+
+    test_save("a.usda", METRES "def \"Half");
+    assert_int_equal(scrim_registry_poll(t.registry, &t.error), SCRIM_ERROR_FORMAT);
+    assert_ok(&t, scrim_registry_poll(t.registry, &t.error));
+    assert_true(test_has_prim(&t, "/Theirs") && info(&t)->changed_on_disk);
+
+    test_apply(&t, ROOT, ADD("Mine"));
+    test_save("a.usda", METRES "def \"Again\" {}");
+    assert_ok(&t, scrim_registry_poll(t.registry, &t.error));
+    assert_true(test_has_prim(&t, "/Mine") && info(&t)->changed_on_disk);
+    assert_int_equal(scrim_document_reload(t.document, 0, &t.error), SCRIM_ERROR_CONFLICT);
+    assert_int_equal(save(&t, NULL, 0), SCRIM_ERROR_CONFLICT);
+    assert_contains(test_file_text(&t, "a.usda"), "Again");
+    assert_ok(&t, save(&t, NULL, SCRIM_DOCUMENT_OVERWRITE));
+    assert_ok(&t, scrim_registry_poll(t.registry, &t.error));
+    assert_true(!info(&t)->changed_on_disk && info(&t)->undo_count == 1);
+    test_editor_stop(&t);
+}
+
+/* The child that an arc from the current document brings in, or "" if it brings none. */
+static const char *reached(test_editor *t, const char *asset)
+{
+    scrim_op op = SCRIM_OP(.kind = SCRIM_OP_ADD_PRIM, .path = "/", .name = "R", .text = asset);
+    assert_ok(t, scrim_document_apply(t->document, &SCRIM_BATCH(.layer = ROOT, .ops = &op, .op_count = 1),
+                                      &t->error));
+    const char *name =
+        scrim_prim_name(scrim_prim_first_child(scrim_stage_prim(scrim_document_stage(t->document), "/R")));
+    assert_ok(t, scrim_document_undo(t->document, NULL, &t->error));
+    return name;
+}
+
+static void addresses_stay_within_their_roots(void **state)
+{
+    static const char *const cases[][2] = {{"lunco://a.usda", "Shipped"},
+                                           {"lunco://b.usda", "Cached"},
+                                           {"lunco://c.usda", "Machine"},
+                                           {"/b.usda", "Cached"},
+                                           {"twin://moon/p.usda", "Own"},
+                                           {"../p.usda", "Own"},
+                                           {"twin://mars/50% #1.usda", "Mars"},
+                                           {"../../secret.usda", ""},
+                                           {"../link.usda", ""},
+                                           {"twin://moon/link.usda", ""},
+                                           {"twin://moon/../secret.usda", ""},
+                                           {"twin://moon/scenes/../p.usda", ""},
+                                           {"twin://moon//p.usda", ""},
+                                           {"twin://moon/./p.usda", ""},
+                                           {"twin://venus/p.usda", ""},
+                                           {"lunco://../../secret.usda", ""},
+                                           {"lunco://C:/a.usda", ""}};
+    test_save("lib/assets/a.usda", ASSET("Shipped"));
+    test_save("lib/assets/.cache/a.usda", ASSET("Hidden"));
+    test_save("lib/assets/.cache/b.usda", ASSET("Cached"));
+    test_save("cache/c.usda", ASSET("Machine"));
+    test_save("secret.usda", ASSET("Secret"));
+    test_save("mars/50% #1.usda", ASSET("Mars"));
+    test_save("project/p.usda", ASSET("Own"));
+    test_save("project/scenes/main.usda", "#usda 1.0\ndef \"M\" (references = @twin://mars/50% #1.usda@) {}");
+    test_save("project/twin.toml", "name = \"moon\"\n[usd]\ndefault_scene = \"scenes/main.usda\"\n");
+    assert_int_equal(symlink("../secret.usda", "project/link.usda"), 0);
+    test_editor t;
+    const scrim_twin *twin;
+    test_editor_start(&t, *state, &SCRIM_REGISTRY_OPTIONS(.library = "lib", .library_cache = "cache"), false);
+    assert_ok(&t, scrim_twin_open(t.registry, "project", &twin, &t.error));
+    assert_string_equal(twin->default_scene, "twin://moon/scenes/main.usda");
+    test_editor_open(&t, twin->default_scene, NULL);
+    assert_ok(&t, scrim_twin_open(t.registry, "mars", NULL, &t.error));
+    assert_true(test_has_prim(&t, "/M/Mars"));
+    for (size_t i = 0; i < SC_COUNT(cases); i++)
+        if (strcmp(reached(&t, cases[i][0]), cases[i][1]) != 0)
+            fail_msg("%s does not lead to \"%s\"", cases[i][0], cases[i][1]);
+    char uri[4200] = "file://";
+    assert_non_null(realpath("secret.usda", uri + strlen(uri)));
+    assert_string_equal(reached(&t, uri), "");
+    assert_int_equal(open_as(&t, "twin://moon/link.usda", 0), SCRIM_ERROR_NOT_FOUND);
+    assert_int_equal(open_as(&t, "twin://moon/scenes\\main.usda", 0), SCRIM_ERROR_ARGUMENT);
+    assert_ok(&t, open_as(&t, "lunco://c.usda", 0));
+    test_editor_stop(&t);
+}
+
+static void a_twin_retires_only_its_own(void **state)
+{
+    static const char *const files[] = {"moon/a.usda", "moon/b.usda", "moon/c.usda", "moon/d.usda",
+                                        "mars/a.usda"};
+    test_editor t;
+    test_editor_start(&t, *state, NULL, false);
+    for (size_t i = 0; i < SC_COUNT(files); i++)
+        test_save(files[i], METRES);
+    test_save("moon/twin.toml", "");
+    test_editor_open(&t, "moon/a.usda", NULL); /* which finds its Twin */
+    assert_ok(&t, scrim_twin_open(t.registry, "mars", NULL, &t.error));
+    test_editor_open(&t, "twin://moon/b.usda", NULL);
+    assert_ok(&t, save(&t, "twin://mars/b.usda", 0));
+    test_editor_open(&t, "twin://moon/c.usda", NULL);
+    test_apply(&t, ROOT, ADD("Unsaved"));
+    assert_ok(&t, scrim_registry_request(t.registry, "twin://moon/d.usda", &t.error));
+    assert_ok(&t, scrim_registry_request(t.registry, "twin://mars/a.usda", &t.error));
+    assert_null(scrim_registry_document(t.registry, 3));
+
+    assert_ok(&t, scrim_twin_close(t.registry, "moon", &t.error));
+    assert_ok(&t, scrim_registry_poll(t.registry, &t.error));
+    static const char *const left[] = {"/mars/b.usda", "/moon/c.usda", "/mars/a.usda"};
+    for (size_t i = 0; i < SC_COUNT(left); i++)
+        assert_contains(scrim_document_describe(scrim_registry_document(t.registry, i))->file, left[i]);
+    assert_true(!scrim_registry_document(t.registry, 3) && !info(&t)->twin && info(&t)->dirty);
+    assert_int_equal(open_as(&t, "twin://moon/d.usda", 0), SCRIM_ERROR_NOT_FOUND);
+    test_editor_stop(&t);
+}
+
+static void the_runtime_file_has_two_settings(void **state)
+{
+    static const char file[] = "moon/.lunco/runtime/s/a.usda";
+    test_editor t;
+    test_save("moon/twin.toml", "");
+    for (int round = 0; round < 5; round++) {
+        test_editor_start(
+            &t, *state, &SCRIM_REGISTRY_OPTIONS(.no_runtime_write = round == 0, .restore_runtime = round > 2),
+            false);
+        test_editor_open(&t, "moon/s/a.usda", METRES);
+        assert_int_equal(test_has_prim(&t, "/Spawned"), round == 3);
+        assert_int_equal(info(&t)->generation, round == 3);
+        assert_int_equal(info(&t)->warning != NULL, round == 4);
+        if (round < 2)
+            test_apply(&t, RUNTIME, ADD("Spawned"));
+        assert_ok(&t, save(&t, NULL, 0));
+        assert_int_equal(access(file, F_OK) == 0, round > 0);
+        test_editor_stop(&t);
+        if (round == 3)
+            test_save(file, "#usda 1.0\ndef {{");
+    }
+}
+
+static void manifests_are_read_however_they_are_written(void **state)
+{
+    static const char *const texts[] = {
+        "\xEF\xBB\xBFname='m\xC3\xB6n'\r\ndefault_scene = \"a.usda\" # note\r\n",
+        "about = \"\"\"\nname = \"no\"\n\"\"\"\"\nlist = [\n \"]\", # ]\n]\n\"name\" = \"m\\u00F6n\"\nusd . "
+        "default_scene='a.usda'",
+        "[twin]\nname = \"m\xC3\xB6n\"\n[[people]]\nname = 3\n[ usd ]\ndefault_scene = \"a.usda\""};
+    sc_manifest manifest;
+    for (size_t i = 0; i < SC_COUNT(texts); i++) {
+        assert_int_equal(sc_manifest_read(*state, "t", sc_str_from(texts[i]), &manifest, NULL), SCRIM_OK);
+        assert_string_equal(sc_token_text(*state, manifest.name), "m\xC3\xB6n");
+        assert_string_equal(sc_token_text(*state, manifest.default_scene), "a.usda");
+    }
+    scrim_error error;
+    assert_int_equal(sc_manifest_read(*state, "t", SC_STR("\nname = \"a\n"), &manifest, &error),
+                     SCRIM_ERROR_FORMAT);
+    assert_string_equal(error.message, "t:2:8: this string does not end");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        FOLDER_TEST(saving_writes_the_base_alone_with_its_arcs),
+        FOLDER_TEST(every_format_opens_and_is_saved_as_its_name_asks),
+        FOLDER_TEST(unparsable_and_read_only_documents_refuse_ops),
+        FOLDER_TEST(imports_are_new_documents_until_they_are_saved),
+        FOLDER_TEST(a_failed_write_leaves_the_old_file),
+        FOLDER_TEST(another_programs_changes_are_followed_and_never_overwritten),
+        FOLDER_TEST(addresses_stay_within_their_roots),
+        FOLDER_TEST(a_twin_retires_only_its_own),
+        FOLDER_TEST(the_runtime_file_has_two_settings),
+        CONTEXT_TEST(manifests_are_read_however_they_are_written)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
