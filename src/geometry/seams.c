@@ -1,5 +1,7 @@
 #include "geometry/seams.h"
 
+#include <math.h>
+
 #include "base/hash.h"
 #include "base/map.h"
 
@@ -15,9 +17,23 @@ static uint32_t *count_boundaries(const sc_net *net, const sc_joins *joins, sc_a
 
 /* What the values at one point of the cage have in common. */
 typedef struct meeting {
-    uint32_t value_count;
+    uint32_t value_count, crease_count;
     float sharpness; /* that one of them asks of the others */
 } meeting;
+
+static float steps_lasted(float sharpness)
+{
+    return sharpness < SC_FOR_EVER ? ceilf(sharpness) : INFINITY;
+}
+
+/* Keeps the mean of the creases that last longest. */
+static void add_crease(meeting *at, float sharpness)
+{
+    if (steps_lasted(sharpness) > steps_lasted(at->sharpness))
+        *at = (meeting){0, 1, sharpness};
+    else if (steps_lasted(sharpness) == steps_lasted(at->sharpness))
+        at->sharpness += (sharpness - at->sharpness) / (float)++at->crease_count;
+}
 
 /* Keeps still the values that faceVaryingLinearInterpolation names. `points` has each one's place in the
  * cage. */
@@ -35,8 +51,7 @@ static bool sharpen_seams(const sc_seam_finder *f, sc_net *net, const uint32_t *
         return false;
     for (const sc_edge *edge = joins.edges; edge < joins.edges + joins.edge_count; edge++)
         for (size_t end = 0; end < 2 && edge->face_count > 1; end++) {
-            meeting *at = &meetings[points[edge->ends[end]]];
-            at->sharpness = SC_MAX(at->sharpness, edge->sharpness);
+            add_crease(&meetings[points[edge->ends[end]]], edge->sharpness);
             creased[edge->ends[end]] |= edge->sharpness > 0;
         }
     for (uint32_t value = 0; value < net->point_count; value++) {
