@@ -86,15 +86,20 @@ static bool may_hold(const sc_stage *stage, sc_path path)
     return above == path || (prim && prim->flags & SC_PRIM_UNLOADED);
 }
 
+void sc_stage_warn_of_mask(sc_stage *stage)
+{
+    for (size_t i = 0; i < stage->scope.mask.count; i++)
+        if (!may_hold(stage, stage->scope.mask.data[i]))
+            sc_warn(&stage->diagnostics, "unmatched-mask", (sc_place){0}, "the mask %s matches no prim",
+                    sc_path_text(stage->context, stage->scope.mask.data[i]));
+}
+
 /* Swaps the new composition in, and out again if it lacks the required prim. */
 static scrim_status publish(sc_stage *stage, attempt *a, sc_path required, scrim_error *error)
 {
     swap(stage, a);
     sc_stage_locate(stage, &stage->diagnostics);
-    for (size_t i = 0; i < stage->scope.mask.count; i++)
-        if (!may_hold(stage, stage->scope.mask.data[i]))
-            sc_warn(&stage->diagnostics, "unmatched-mask", (sc_place){0}, "the mask %s matches no prim",
-                    sc_path_text(stage->context, stage->scope.mask.data[i]));
+    sc_stage_warn_of_mask(stage);
     scrim_status status = SCRIM_OK;
     if (!may_hold(stage, required))
         status = sc_fail(error, SCRIM_ERROR_NOT_FOUND, "there is no prim at %s",

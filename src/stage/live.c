@@ -1,6 +1,7 @@
 #include "stage/live.h"
 
 #include "base/error.h"
+#include "stage/start.h"
 #include "stage/updater.h"
 
 void sc_updater_release(sc_updater *u)
@@ -8,6 +9,7 @@ void sc_updater_release(sc_updater *u)
     scrim_context *context = u->stage->context;
     sc_notice_release(context, &u->unread);
     SC_VEC_FREE(context, &u->marks);
+    SC_VEC_FREE(context, &u->altered);
     SC_VEC_FREE(context, &u->restructured);
     sc_population_release(&u->population);
     sc_free(context, u, sizeof *u);
@@ -21,22 +23,12 @@ static scrim_status open_live(sc_stage *stage, const sc_live_options *options, s
     if (!(stage->updater = sc_alloc_zeroed(stage->context, sizeof *stage->updater)))
         return SCRIM_ERROR_MEMORY;
     stage->updater->stage = stage;
-    if (!(stage->root_layer = sc_layer_set_adopt(&stage->layers, options->root->identifier, options->root)))
+    scrim_stage_options settings;
+    SC_TRY(sc_copy_options(&settings, sizeof settings, options->stage, "SCRIM_STAGE_OPTIONS", error));
+    SC_TRY(sc_stage_options_check(&settings, error));
+    if (!sc_layer_set_adopt(&stage->layers, options->root->identifier, options->root))
         return SCRIM_ERROR_MEMORY;
-    for (size_t i = 0; i < SC_COUNT(options->overlays); i++) {
-        sc_layer *layer = options->overlays[i];
-        if (!layer)
-            continue;
-        sc_layer_entry *entry = sc_layer_set_adopt(&stage->layers, layer->identifier, layer);
-        if (!entry)
-            return SCRIM_ERROR_MEMORY;
-        if (entry->layer != layer)
-            return sc_fail(error, SCRIM_ERROR_ARGUMENT, "an overlay needs an identifier of its own");
-        entry->unlisted = true;
-        stage->session_layers[stage->session_count++] = entry;
-    }
-    SC_TRY(sc_definitions_init(stage->context, &stage->definitions, error));
-    return sc_stage_compose(stage, SC_PATH_ROOT, error);
+    return sc_stage_start(stage, options->root->identifier, options->overlays, &settings, error);
 }
 
 scrim_status sc_stage_open_live(const sc_live_options *options, sc_stage **stage, scrim_error *error)
@@ -58,7 +50,7 @@ static sc_updater *begin(sc_stage *stage, sc_notice *notice, scrim_error *error)
     sc_updater *u = stage->updater;
     sc_notice_clear(&u->unread);
     u->notice = notice ? notice : &u->unread;
-    u->first_resynced = u->notice->resynced.count;
+    u->checked = u->notice->resynced.count;
     u->marks.count = 0;
     u->everything = stage->composed.emptied;
     sc_population_begin(&u->population, stage, &stage->composed, error);
@@ -88,8 +80,10 @@ static void mend(sc_updater *u)
     if (u->everything || sc_composer_failed(composer))
         return;
     sc_tracker_settle(composer);
+    composer->tracker->lost_findings |= stage->scope.mask.count > 0; /* any change may make a mask match */
     if (sc_tracker_list_findings(composer, &stage->diagnostics))
         sc_stage_locate(stage, &stage->diagnostics);
+    sc_stage_warn_of_mask(stage);
 }
 
 static scrim_status finish(sc_updater *u, scrim_error *error)
@@ -145,7 +139,9 @@ static bool is_current(const sc_stage *stage, const sc_layer_entry *entry)
     sc_layer *supplied = sc_layer_set_supplied(&stage->layers, entry->identifier);
     bool same = supplied && supplied == entry->layer;
     sc_layer_release(supplied);
-    return same || entry == stage->root_layer || entry->unlisted;
+    for (size_t i = 0; i < stage->session_count; i++)
+        same |= entry == stage->session_layers[i];
+    return same || entry == stage->root_layer;
 }
 
 scrim_status sc_stage_refresh(sc_stage *stage, sc_token identifier, sc_notice *notice, scrim_error *error)

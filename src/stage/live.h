@@ -15,8 +15,10 @@ typedef struct sc_live_options {
     sc_layer *root;
     /* Stronger than the root, strongest first; NULLs are skipped. Their asset paths are relative to their own
      * `location`, and they are not listed among the stage's files. */
-    sc_layer *overlays[2];
+    sc_layer *overlays[SC_OVERLAYS];
     sc_layer_supplier supplier; /* lets stages share layers; may be zeroed */
+    /* May be NULL. Its `assets` are not used, and its variant choices are stronger than the overlays. */
+    const scrim_stage_options *stage;
 } sc_live_options;
 
 /* Release the stage with sc_stage_release(). */

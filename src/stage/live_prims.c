@@ -63,8 +63,22 @@ void sc_live_prototype_join(sc_live_prototype *prototype, sc_prim *instance)
     prototype->instances = live;
 }
 
+uint64_t sc_live_family_hash(const sc_prim *parent)
+{
+    uint64_t hash = 0;
+    for (const sc_prim *prim = parent->first_child; prim; prim = prim->next_sibling) {
+        const sc_live_prototype *prototype = sc_live(prim)->prototype;
+        hash =
+            sc_hash_mix(hash + prim->name, prototype ? prototype->shared.key.low : sc_live_family_hash(prim));
+        hash = sc_hash_mix(hash, sc_prim_opinions_hash(prim));
+    }
+    return hash;
+}
+
 static void orphan(sc_composition *made, sc_live_prototype *prototype)
 {
+    if (!prototype->listed)
+        prototype->lost = sc_live_family_hash(&prototype->shared.prim);
     sc_live_prim_remove_children(made, &prototype->shared.prim);
     sc_holding_clear(&made->composer, &prototype->holding);
     prototype->shared.prim.index = (sc_index){0};
@@ -158,8 +172,6 @@ sc_live_prototype *sc_live_next_orphan(sc_composition *made)
         sc_live_prototype *prototype = made->orphans;
         made->orphans = prototype->next_orphan;
         prototype->listed = false;
-        if (prototype->source)
-            continue;
         if (prototype->instances)
             return prototype;
         sc_map_value filed = {0};

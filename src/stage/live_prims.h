@@ -21,7 +21,8 @@ typedef struct sc_live_prototype {
     sc_holding holding;
     sc_live_prim *source, *instances;
     struct sc_live_prototype *next_orphan;
-    bool listed; /* among the composition's orphans */
+    uint64_t lost; /* sc_live_family_hash() as it became an orphan */
+    bool listed;   /* among the composition's orphans */
 } sc_live_prototype;
 
 static inline sc_live_prim *sc_live(const sc_prim *prim)
@@ -49,7 +50,11 @@ void sc_live_prim_find_opinions(sc_composition *made, sc_prim *prim);
 
 void sc_live_prototype_join(sc_live_prototype *prototype, sc_prim *instance);
 
-/* An orphan that still has instances, or NULL. Those that have none are freed on the way. */
+/* Of the names and opinions of all under a prim. It reads no spec. */
+uint64_t sc_live_family_hash(const sc_prim *parent);
+
+/* A prototype that lost its source and still has instances, or NULL. It may have found another since. Those
+ * with no instances are freed on the way. */
 sc_live_prototype *sc_live_next_orphan(sc_composition *made);
 
 /* What holds the children of the composed prim at `path`: itself, or the prototype that it is the source of.

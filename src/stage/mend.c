@@ -33,9 +33,11 @@ static void queue(sc_population *p, sc_prim *prim)
     (void)SC_PUSH(p->stage->context, &p->waiting, prim);
 }
 
-/* NULL on failure. */
+/* NULL if it is masked out, and on failure. */
 static sc_prim *add_child(sc_population *p, sc_prim *family, sc_index index)
 {
+    if (sc_stage_masks(p->stage, index.path))
+        return NULL;
     sc_prim *prim = sc_population_admits(p, family, 1) ? sc_live_prim_create(p->made, family, index) : NULL;
     if (prim && !sc_population_enrol(p, prim)) {
         sc_live_prim_remove(p->made, prim);
@@ -56,7 +58,7 @@ static void list_again(sc_population *p, sc_prim *family)
     for (uint32_t i = 0; i < children.count; i++) {
         sc_prim *prim = sc_composed_at(p->made, children.items[i].path);
         if (!prim && !(prim = add_child(p, family, children.items[i])))
-            return;
+            continue;
         sc_live_prim_unlink(prim);
         sc_live_prim_append(prim);
         first = first ? first : prim;
@@ -198,17 +200,46 @@ static void mend_family(sc_population *p, const sc_prim_mark *marks, size_t coun
     }
 }
 
-/* Which instance a cycle costs depends on the order of the walk, so only a whole walk can say. */
-static void check_instances(sc_updater *u)
+/* An arc that leads from inside a prototype back to an instance of it can tell which one is the source. */
+static void fill_orphans(sc_updater *u)
+{
+    sc_population *p = &u->population;
+    u->altered.count = 0;
+    for (sc_live_prototype *orphan;
+         !sc_composer_failed(&p->made->composer) && (orphan = sc_live_next_orphan(p->made));) {
+        if (!orphan->source) {
+            sc_population_fill(p, &orphan->shared, &orphan->instances->prim);
+            sc_population_run(p);
+        }
+        if (orphan->lost != sc_live_family_hash(&orphan->shared.prim))
+            (void)SC_PUSH(p->stage->context, &u->altered, orphan);
+    }
+}
+
+static void check_resynced(sc_updater *u)
 {
     sc_composition *made = &u->stage->composed;
-    const sc_notice *notice = u->notice;
-    for (size_t i = u->first_resynced; made->prototypes.count && i < notice->resynced.count; i++) {
-        sc_prim_at at = sc_stage_find(u->stage, notice->resynced.data[i]);
-        if (at.prim && !sc_composer_failed(&made->composer))
+    for (; u->checked < u->notice->resynced.count && !sc_composer_failed(&made->composer); u->checked++) {
+        sc_prim_at at = sc_stage_find(u->stage, u->notice->resynced.data[u->checked]);
+        if (at.prim)
             sc_composition_check_prim(made, (sc_prim *)at.prim, sc_path_depth(u->stage->context, at.path));
     }
-    u->everything |= made->has_cycle;
+}
+
+/* Announcing follows instances outwards, so any cycle through an altered prototype is cut first. */
+static void check_altered(sc_updater *u)
+{
+    sc_composition *made = &u->stage->composed;
+    for (size_t i = 0; i < made->prototypes.capacity; i++)
+        if (made->prototypes.entries[i].key)
+            ((sc_stage_prototype *)made->prototypes.entries[i].value.pointer)->state = SC_PROTOTYPE_UNSEEN;
+    for (size_t i = 0; i < u->altered.count; i++) {
+        sc_prim *source = &u->altered.data[i]->source->prim;
+        sc_composition_check_prim(made, source, sc_path_depth(u->stage->context, source->index.path));
+    }
+    for (size_t i = 0; i < u->altered.count && !sc_composer_failed(&made->composer); i++)
+        sc_announce_instances(u, u->altered.data[i]);
+    check_resynced(u);
 }
 
 void sc_mend(sc_updater *u)
@@ -223,11 +254,11 @@ void sc_mend(sc_updater *u)
         mend_family(p, marks + first, end - first);
     }
     sc_population_run(p);
-    for (sc_live_prototype *orphan;
-         !sc_composer_failed(composer) && (orphan = sc_live_next_orphan(p->made));) {
-        sc_population_fill(p, &orphan->shared, &orphan->instances->prim);
-        sc_population_run(p);
-    }
-    if (!sc_composer_failed(composer))
-        check_instances(u);
+    fill_orphans(u);
+    if (p->made->prototypes.count)
+        check_resynced(u);
+    if (u->altered.count && !sc_composer_failed(composer))
+        check_altered(u);
+    /* Which instance a cycle costs depends on the order of the walk, so only a whole walk can say. */
+    u->everything |= p->made->has_cycle;
 }

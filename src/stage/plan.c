@@ -54,6 +54,11 @@ static void announce(sc_updater *u, const sc_prim *within, sc_path path, bool re
                      resynced, property);
 }
 
+void sc_announce_instances(sc_updater *u, const sc_live_prototype *prototype)
+{
+    announce(u, &prototype->shared.prim, prototype->shared.prim.index.path, true, 0);
+}
+
 static void mark(sc_updater *u, const sc_prim *family, sc_path path, unsigned what)
 {
     sc_prim_mark *last = u->marks.count ? &u->marks.data[u->marks.count - 1] : NULL;

@@ -70,6 +70,8 @@ bool sc_population_admits(sc_population *p, const sc_prim *parent, size_t count)
 static void add_live_children(sc_population *p, sc_prim *parent, sc_children children)
 {
     for (uint32_t i = 0; i < children.count; i++) {
+        if (sc_stage_masks(p->stage, children.items[i].path))
+            continue;
         sc_prim *prim = sc_live_prim_create(p->made, parent, children.items[i]);
         if (prim)
             sc_live_prim_append(prim);
@@ -85,7 +87,7 @@ static void add_fixed_children(sc_population *p, sc_prim *parent, sc_children ch
             **link = &parent->first_child;
     for (uint32_t i = 0; prims && i < children.count; i++) {
         sc_index index = children.items[i];
-        if (p->stage->scope.mask.count && !sc_scope_includes(context, &p->stage->scope, index.path))
+        if (sc_stage_masks(p->stage, index.path))
             continue;
         prims[i] = (sc_prim){.parent = parent, .index = index, .name = sc_path_name(context, index.path)};
         if (!sc_population_enrol(p, &prims[i]))
@@ -213,6 +215,12 @@ void sc_population_fill(sc_population *p, sc_stage_prototype *prototype, sc_prim
     sc_composer_hold(composer, before);
 }
 
+static bool may_be_source(const sc_stage *stage, sc_path instance)
+{
+    const sc_prim *same = stage->model ? sc_composed_at(&stage->model->composed, instance) : NULL;
+    return !same || !same->prototype || same->prototype->index.path == instance;
+}
+
 static void make_instance(sc_population *p, sc_prim *prim, sc_digest key)
 {
     sc_composer *composer = &p->made->composer;
@@ -228,9 +236,9 @@ static void make_instance(sc_population *p, sc_prim *prim, sc_digest key)
     prim->prototype = &prototype->prim;
     if (composer->tracker)
         sc_live_prototype_join((sc_live_prototype *)prototype, prim);
-    if (prototype->prim.index.graph)
-        return;
     prototype->key = key;
+    if (prototype->prim.index.graph || !may_be_source(p->stage, prim->index.path))
+        return;
     prototype->prim.flags = SC_PRIM_ACTIVE | SC_PRIM_DEFINED | SC_PRIM_PROTOTYPE;
     sc_population_fill(p, prototype, prim);
 }

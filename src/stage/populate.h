@@ -18,6 +18,11 @@ typedef struct sc_population {
 void sc_population_begin(sc_population *p, sc_stage *stage, sc_composition *made, scrim_error *error);
 void sc_population_release(sc_population *p);
 
+static inline bool sc_stage_masks(const sc_stage *stage, sc_path prim)
+{
+    return stage->scope.mask.count && !sc_scope_includes(stage->context, &stage->scope, prim);
+}
+
 /* Whether the limits let `parent` have `count` more children. If not, composing has failed. */
 bool sc_population_admits(sc_population *p, const sc_prim *parent, size_t count);
 

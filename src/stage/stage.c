@@ -101,9 +101,9 @@ bool sc_prim_is_a(const sc_prim *prim, sc_token schema)
     return false;
 }
 
-uint64_t sc_prim_likeness(const sc_prim *prim)
+uint64_t sc_prim_opinions_hash(const sc_prim *prim)
 {
-    uint64_t hash = prim->clips && prim->clips->count ? (uintptr_t)prim->clips->uses[0].set : 0;
+    uint64_t hash = 0;
     for (uint32_t i = 0; i < prim->index.count; i++) {
         const sc_opinion *opinion = &prim->index.opinions[i];
         const sc_graph_node *node = &prim->index.graph->nodes[opinion->node];
@@ -114,6 +114,12 @@ uint64_t sc_prim_likeness(const sc_prim *prim)
                            (uintptr_t)opinion->spec);
     }
     return hash;
+}
+
+uint64_t sc_prim_likeness(const sc_prim *prim)
+{
+    return sc_prim_opinions_hash(prim) +
+           (prim->clips && prim->clips->count ? (uintptr_t)prim->clips->uses[0].set : 0);
 }
 
 /* For prims with equally many opinions. */

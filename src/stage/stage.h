@@ -65,6 +65,8 @@ typedef struct sc_composition {
     bool emptied;            /* an update failed */
 } sc_composition;
 
+enum { SC_OVERLAYS = 2 };
+
 struct scrim_stage {
     scrim_context *context;
     sc_assets *assets;
@@ -73,8 +75,8 @@ struct scrim_stage {
     sc_definitions definitions;
 
     sc_layer_entry *root_layer;
-    /* Strongest first: the caller's variant choices and the caller's file, or a live stage's overlays. */
-    sc_layer_entry *session_layers[2];
+    /* Strongest first: the caller's variant choices, a live stage's overlays, and the caller's file. */
+    sc_layer_entry *session_layers[SC_OVERLAYS + 2];
     size_t session_count;
     sc_layer_entry choices;
     sc_scope scope;
@@ -85,6 +87,7 @@ struct scrim_stage {
     sc_prim *root;
     sc_diagnostics diagnostics;
     double open_ms;
+    const sc_stage *model;      /* if set, each prototype is composed under the instance that it has there */
     struct sc_updater *updater; /* NULL unless the stage is live */
 };
 
@@ -96,6 +99,7 @@ void sc_updater_release(struct sc_updater *updater);
 /* Composes the stage, in place of any earlier composition. It fails if no prim is at `required`, nor could be
  * in an unloaded payload. */
 SCRIM_NODISCARD scrim_status sc_stage_compose(sc_stage *stage, sc_path required, scrim_error *error);
+void sc_stage_warn_of_mask(sc_stage *stage);
 void sc_composition_release(sc_composition *composition);
 
 /* Empties any instance that would contain itself, and holds the walk through instances to the nesting limit.
@@ -148,7 +152,8 @@ bool sc_prim_is_a(const sc_prim *prim, sc_token schema);
 /* Prims that are alike give the same metadata and attribute values at every time, though not the same
  * targets or path expressions. Most prims that come from one referenced asset are alike, so work on one can
  * serve them all. */
-uint64_t sc_prim_likeness(const sc_prim *prim); /* a hash */
+uint64_t sc_prim_likeness(const sc_prim *prim);      /* a hash */
+uint64_t sc_prim_opinions_hash(const sc_prim *prim); /* the same, but for its clips */
 bool sc_prims_alike(const sc_prim *a, const sc_prim *b);
 
 #endif

@@ -25,9 +25,10 @@ typedef struct sc_updater {
     sc_stage *stage;
     sc_notice *notice; /* the caller's, or else `unread` */
     sc_notice unread;
-    size_t first_resynced; /* of this update, in the notice */
+    size_t checked; /* the resynced paths of the notice that need no check of their instances */
     SC_VEC(sc_prim_mark) marks;
     SC_VEC(const sc_layer *) restructured; /* the layers in which prim specs came or went */
+    SC_VEC(sc_live_prototype *) altered;   /* those that came out otherwise under a new source */
     bool everything;                       /* the whole stage must be composed again */
     sc_population population;
 } sc_updater;
@@ -36,6 +37,9 @@ void sc_plan_steps(sc_updater *u, const sc_step *steps, size_t count);
 
 /* For a layer that is to be replaced, or whose content has been. */
 void sc_plan_layer(sc_updater *u, const sc_layer *layer);
+
+/* Adds all the instances of a prototype to the notice. */
+void sc_announce_instances(sc_updater *u, const sc_live_prototype *prototype);
 
 /* Leaves the outcome with the composer, and may set `everything`. */
 void sc_mend(sc_updater *u);

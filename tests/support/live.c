@@ -17,16 +17,35 @@ SC_PRINTF(2, 3) static const char *fault(scrim_context *context, const char *for
     return sc_token_text(context, sc_text_finish_token(&text));
 }
 
+static void copy_options(sc_stage *fresh, const sc_stage *live)
+{
+    scrim_context *context = live->context;
+    for (size_t i = 0; i < live->scope.mask.count; i++)
+        assert_true(SC_PUSH(context, &fresh->scope.mask, live->scope.mask.data[i]));
+    for (size_t i = 0; i < live->scope.rules.count; i++)
+        assert_true(SC_PUSH(context, &fresh->scope.rules, live->scope.rules.data[i]));
+    for (size_t i = 0; i < live->fallbacks.count; i++)
+        assert_true(SC_PUSH(context, &fresh->fallbacks, live->fallbacks.data[i]));
+    for (size_t i = 0; i < live->muted.capacity; i++)
+        if (live->muted.entries[i].key)
+            *sc_map_insert(context, &fresh->muted, live->muted.entries[i].key - 1) =
+                live->muted.entries[i].value;
+}
+
 sc_stage *test_compose_afresh(const sc_stage *live)
 {
     sc_stage *fresh = sc_stage_create(live->context);
     fresh->layers.assets = fresh->assets = sc_assets_retain(live->assets);
+    fresh->model = live;
     fresh->layers.supplier = live->layers.supplier;
     for (size_t i = 0; i < live->layers.all.count; i++) {
         const sc_layer_entry *entry = live->layers.all.data[i];
         if (entry->layer)
             sc_layer_set_adopt(&fresh->layers, entry->identifier, entry->layer)->unlisted = entry->unlisted;
     }
+    if (live->choices.layer)
+        sc_layer_set_adopt(&fresh->layers, live->choices.identifier, live->choices.layer)->unlisted = true;
+    copy_options(fresh, live);
     fresh->root_layer = sc_layer_set_entry(&fresh->layers, live->root_layer->identifier);
     for (; fresh->session_count < live->session_count; fresh->session_count++)
         fresh->session_layers[fresh->session_count] =
@@ -295,35 +314,6 @@ const char *test_differs_from_fresh(const sc_stage *live)
     const char *found = test_stages_differ(live, fresh);
     sc_stage_release(fresh);
     return found;
-}
-
-/* Whether a prim inside a prototype has an arc into the root layer stack, or one that was cut as a cycle. */
-static bool reaches_out(const sc_stage *stage)
-{
-    for (size_t i = 0; i < stage->diagnostics.items.count; i++)
-        if (strcmp(stage->diagnostics.items.data[i].code, "cycle") == 0)
-            return true;
-    for (sc_prim_at at = sc_stage_find(stage, SC_PATH_ROOT); at.prim; at = sc_stage_next(stage, at, true)) {
-        const sc_graph *graph = at.prim->index.graph;
-        for (uint32_t i = 1;
-             at.path != at.prim->index.path && graph->path == at.prim->index.path && i < graph->count; i++)
-            if (graph->nodes[i].site.stack == stage->composed.composer.root_stack)
-                return true;
-    }
-    return false;
-}
-
-bool test_sources_may_show(const sc_stage *live)
-{
-    sc_stage *fresh = test_compose_afresh(live);
-    bool differ = false;
-    for (sc_prim_at at = sc_stage_find(live, SC_PATH_ROOT); at.prim; at = sc_stage_next(live, at, true)) {
-        const sc_prim *other = at.prim->prototype ? sc_stage_find(fresh, at.path).prim : NULL;
-        differ |= other && other->prototype && other->prototype->index.path != at.prim->prototype->index.path;
-    }
-    bool may = differ && (reaches_out(live) || reaches_out(fresh));
-    sc_stage_release(fresh);
-    return may;
 }
 
 static uint64_t hash_stored(const sc_layer *layer, sc_arena *arena, uint64_t hash, sc_value value)

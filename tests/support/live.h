@@ -5,7 +5,9 @@
 #include "stage/live.h"
 #include "support/test.h"
 
-/* An ordinary stage over the very layers that a live one has. Release it with sc_stage_release(). */
+/* An ordinary stage over the very layers that a live one has. Release it with sc_stage_release().
+ * Any instance may be a prototype's source, and arcs that lead from inside it back to that instance can tell
+ * which, so the fresh stage makes the same choice. */
 sc_stage *test_compose_afresh(const sc_stage *live);
 
 /* What a stage composes to, as hashes by path. Start it zeroed. */
@@ -26,11 +28,6 @@ const char *test_differs_from_fresh(const sc_stage *live);
 /* Whether a settled notice misses something that differs between two snapshots. */
 const char *test_notice_misses(scrim_context *context, const sc_notice *notice, const test_snapshot *before,
                                const test_snapshot *after);
-
-/* A prototype is composed under the path of one instance, and a live stage keeps its choice while it can. The
- * choice shows only if an arc from inside the prototype leads to that instance or above it. This says whether
- * that may be why a stage differs from a fresh one: they chose differently, and such arcs come near. */
-bool test_sources_may_show(const sc_stage *live);
 
 /* Of specs, fields and values with their order. It fails the test if a spec is not found under its name. */
 uint64_t test_layer_hash(const sc_layer *layer);

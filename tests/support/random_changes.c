@@ -427,5 +427,14 @@ scrim_status test_project_open(test_project *project, int root, sc_stage **stage
     sc_live_options options = {project->assets, project->layers[root], .supplier = {supply, project}};
     for (int i = 0; root == TEST_ROOT && i < TEST_ROOT; i++)
         options.overlays[i] = project->layers[i];
+    static const char *const mask[] = {"/A", "/B/C", "/C/A/B", "/D"};
+    scrim_stage_options settings =
+        SCRIM_STAGE_OPTIONS(.no_payloads = !test_project_below(project, 8), .mask = mask,
+                            .fallbacks = &(scrim_variant_fallback){"v", "y"},
+                            .muted_layers = &files[TEST_PART]);
+    settings.mask_count = test_project_below(project, 8) ? 0 : SC_COUNT(mask);
+    settings.fallback_count = !test_project_below(project, 4);
+    settings.muted_layer_count = !test_project_below(project, 16);
+    options.stage = &settings;
     return sc_stage_open_live(&options, stage, NULL);
 }

@@ -23,7 +23,6 @@ typedef struct run {
     size_t done, count; /* entries that are applied, and in all */
     size_t round;
     size_t partial; /* how many checks followed an update of less than everything */
-    bool excused;   /* see test_sources_may_show() */
 } run;
 
 static uint64_t hash_layers(const run *r)
@@ -72,8 +71,7 @@ static void check(run *r, const sc_changes *changes)
         sc_notice_settle(context, &r->notices[i]);
         const char *fault = test_differs_from_fresh(r->stages[i]);
         const char *missed = test_notice_misses(context, &r->notices[i], &r->snapshots[i], &now);
-        r->excused |= fault && test_sources_may_show(r->stages[i]);
-        if ((fault || missed) && !r->excused) {
+        if (fault || missed) {
             explain(r, changes);
             (void)fflush(stdout);
             fail_msg("project %d, round %d, stage %d: %s%s", (int)r->seed, (int)r->round, i,
@@ -135,11 +133,7 @@ static const sc_changes *edit(run *r)
     return &made->changes;
 }
 
-typedef struct tally {
-    size_t partial, excused;
-} tally;
-
-static void run_project(scrim_context *context, uint64_t seed, tally *all)
+static size_t run_project(scrim_context *context, uint64_t seed)
 {
     run r = {.seed = seed};
     test_project_create(&r.project, context, seed);
@@ -164,8 +158,7 @@ static void run_project(scrim_context *context, uint64_t seed, tally *all)
     while (r.count)
         sc_changes_release(&r.history[--r.count].changes);
     test_project_release(&r.project);
-    all->partial += r.partial;
-    all->excused += r.excused;
+    return r.partial;
 }
 
 static uint64_t setting(const char *name, uint64_t otherwise)
@@ -179,12 +172,10 @@ static void live_stages_equal_fresh_ones_after_any_change(void **state)
     uint64_t first = setting("SCRIM_FIRST_PROJECT", 0), count = setting("SCRIM_PROJECTS", 25);
     scrim_context_set_limit(*state, SCRIM_LIMIT_NESTING, 16);
     scrim_context_set_limit(*state, SCRIM_LIMIT_ARC_DEPTH, 24);
-    tally all = {0};
+    size_t partial = 0;
     for (uint64_t seed = first; seed < first + count; seed++)
-        run_project(*state, seed, &all);
-    print_message("%d partial updates; %d projects excused\n", (int)all.partial, (int)all.excused);
-    assert_true(all.excused <= 1 + count / 40);
-    assert_true(all.partial >= count); /* composing everything again would pass the other checks */
+        partial += run_project(*state, seed);
+    assert_true(partial >= count); /* composing everything again would pass the other checks */
 }
 
 int main(void)
