@@ -66,6 +66,7 @@ endif()
 if(SCRIM_APP)
     add_subdirectory(app)
     add_subdirectory(examples)
+    add_subdirectory(bench)
 endif()
 
 if(SCRIM_TESTS)

@@ -1,4 +1,4 @@
-"""Write the benchmark scenes. usage: make_scenes.py DIR [SCALE]   (SCALE 10 is ten times the usual size)"""
+"""Write the benchmark scenes. usage: make_scenes.py DIR [SCALE [city]]   (SCALE 10 is ten times the usual size)"""
 
 import sys
 from pathlib import Path
@@ -103,7 +103,10 @@ def forest(count: int) -> None:
     s.Save()
 
 
-dense("dense.usdc", round(32 * scale))  # 4 million triangles
-dense("text.usda", round(4 * scale))  # half a million triangles
+only_city = sys.argv[3:] == ["city"]
+if not only_city:
+    dense("dense.usdc", round(32 * scale))  # 4 million triangles
+    dense("text.usda", round(4 * scale))  # half a million triangles
 city(round(10_000 * scale))  # 110,000 prims
-forest(round(1_000_000 * scale))
+if not only_city:
+    forest(round(1_000_000 * scale))

@@ -5,6 +5,8 @@ usage: make bench [BENCH_FLAGS="--corpus DIR ..."]
 scrim is timed as a whole process. OpenUSD is timed from main(), so loading its libraries is free.
 Both may use every core. Four generated scenes always run. --corpus adds each USD file directly in DIR,
 and three public scenes if DIR/usd-wg is a copy of the USD Working Group's assets.
+
+--edit times live edits on the city instead, in microseconds, at the given scale and at ten times it.
 """
 
 import argparse
@@ -19,6 +21,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "scrim-bench"
 USD_LIBRARIES = ("usdShade", "usdGeom", "usd", "sdf", "vt", "gf", "tf", "arch", "python")
+EDIT_MODES = ("stage", "document")
 PUBLIC = {
     "board": "usd-wg/full_assets/OpenChessSet/assets/Chessboard/Chessboard_geom.usd",
     "teapots": "usd-wg/intent-vfx/scenes/teapotScene_layout.usd",
@@ -65,11 +68,16 @@ def measure(*command: object) -> tuple[float, float, str]:
     return (time.perf_counter() - start) * 1000, usage.ru_maxrss / 1024, said
 
 
-def find_scenes(scale: str, corpus: Path | None) -> dict[str, Path]:
-    folder = CACHE / f"x{scale}"
+def generate(scale: str, *only: str) -> Path:
+    folder = CACHE / "-".join([f"x{scale}", *only])
     if not (folder / "done").exists():
-        subprocess.run([sys.executable, HERE / "make_scenes.py", folder, scale], check=True)
+        subprocess.run([sys.executable, HERE / "make_scenes.py", folder, scale, *only], check=True)
         (folder / "done").touch()
+    return folder
+
+
+def find_scenes(scale: str, corpus: Path | None) -> dict[str, Path]:
+    folder = generate(scale)
     files = [folder / name for name in ("dense.usdc", "text.usda", "city.usdc", "forest.usdc")]
     scenes = {file.stem: file for file in files}
     if corpus:
@@ -92,6 +100,27 @@ def race(peer: Path, scrim: str, file: Path, runs: int) -> list[float]:
     return [statistics.median(column) for column in zip(*rows[1:], strict=True)]
 
 
+def race_edits(program: Path, scale: float, runs: int) -> float:
+    """Prints the medians of each edit, and returns the least ratio of OpenUSD's time to that of scrim's stage."""
+    cities = [generate(f"{size:g}", "city") / "city.usdc" for size in (scale, 10 * scale)]
+    commands: dict[str, tuple[object, ...]] = {"OpenUSD": (baseline(), cities[0], "--edit")}
+    for mode in EDIT_MODES:
+        commands |= {mode: (program, cities[0], mode), f"{mode} x10": (program, cities[1], mode)}
+    times: dict[str, dict[str, list[float]]] = {name: {} for name in commands}
+    for _ in range(runs):
+        for name, command in commands.items():
+            for edit, took in map(str.split, measure(*command)[2].splitlines()):
+                times[name].setdefault(edit, []).append(float(took))
+    rows = {name: [statistics.median(column) for column in edits.values()] for name, edits in times.items()}
+    ratios = {"OpenUSD / stage": ("OpenUSD", "stage")} | {f"{m} x10 / x1": (f"{m} x10", m) for m in EDIT_MODES}
+    for name, (above, below) in ratios.items():
+        rows[name] = [a / b for a, b in zip(rows[above], rows[below], strict=True)]
+    print(f"{'microseconds':20}" + "".join(f"{edit:>11}" for edit in times["OpenUSD"]))
+    for name, row in rows.items():
+        print(f"{name:20}" + "".join(f"{value:11.2f}" for value in row))
+    return min(rows["OpenUSD / stage"])
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--scrim", default="build/scrim")
@@ -100,9 +129,12 @@ def main() -> int:
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--only", default="", help="only scenes whose name contains this")
     parser.add_argument("--need", type=float, default=0, help="exit 1 unless each scene reaches this ratio")
+    parser.add_argument("--edit", action="store_true", help="time live edits, with bench/edits beside --scrim")
     args = parser.parse_args()
     if not os.access(args.scrim, os.X_OK):
         parser.error(f"{args.scrim} is not built")
+    if args.edit:
+        return race_edits(Path(args.scrim).parent / "bench/edits", float(args.scale), args.runs) < args.need
     scenes = {name: file for name, file in find_scenes(args.scale, args.corpus).items() if args.only in name}
     if not scenes:
         parser.error("no scene matches")

@@ -50,7 +50,7 @@ scrim_status scrim_stage_set_loaded(scrim_stage *stage, const char *prim, bool l
     scrim_context *context = stage->context;
     unsigned mark = sc_mark(context);
     sc_path path;
-    SC_TRY(sc_check(context, mark, sc_parse_prim_path(context, prim, &path, error), error));
+    SC_TRY(sc_check(context, mark, sc_stage_parse_path(context, prim, &path, error), error));
 
     sc_scope old = stage->scope;
     stage->scope.rules = (sc_scope){0}.rules;

@@ -11,7 +11,7 @@ scrim_status sc_stage_options_check(const scrim_stage_options *options, scrim_er
     return SCRIM_OK;
 }
 
-scrim_status sc_parse_prim_path(scrim_context *context, const char *text, sc_path *path, scrim_error *error)
+scrim_status sc_stage_parse_path(scrim_context *context, const char *text, sc_path *path, scrim_error *error)
 {
     *path = sc_path_parse(context, sc_str_from(text));
     if (*path == SC_PATH_ROOT ||
@@ -50,7 +50,7 @@ static scrim_status choose_variants(sc_stage *stage, const scrim_stage_options *
     for (size_t i = 0; i < options->variant_count; i++) {
         const scrim_variant_choice *given = &options->variants[i];
         sc_path prim;
-        SC_TRY(sc_parse_prim_path(context, given->prim, &prim, error));
+        SC_TRY(sc_stage_parse_path(context, given->prim, &prim, error));
         if (prim == SC_PATH_ROOT || !given->set || !*given->set || !given->choice)
             return sc_fail(error, SCRIM_ERROR_ARGUMENT, "a variant choice needs a prim, a set and a choice");
         sc_stage_choose(stage, prim,
@@ -86,7 +86,7 @@ static scrim_status narrow(sc_stage *stage, const scrim_stage_options *options, 
         return SCRIM_ERROR_MEMORY;
     for (size_t i = 0; i < options->mask_count; i++) {
         sc_path prim;
-        SC_TRY(sc_parse_prim_path(stage->context, options->mask[i], &prim, error));
+        SC_TRY(sc_stage_parse_path(stage->context, options->mask[i], &prim, error));
         if (!SC_PUSH(stage->context, &stage->scope.mask, prim))
             return SCRIM_ERROR_MEMORY;
     }

@@ -12,8 +12,8 @@ SCRIM_NODISCARD scrim_status sc_stage_start(sc_stage *stage, sc_token root, sc_l
                                             const scrim_stage_options *options, scrim_error *error);
 
 /* `/`, or the absolute path of a prim. */
-SCRIM_NODISCARD scrim_status sc_parse_prim_path(scrim_context *context, const char *text, sc_path *path,
-                                                scrim_error *error);
+SCRIM_NODISCARD scrim_status sc_stage_parse_path(scrim_context *context, const char *text, sc_path *path,
+                                                 scrim_error *error);
 
 /* Gives the layer's place in the table of muted ones. */
 SCRIM_NODISCARD scrim_status sc_stage_find_mutable(sc_stage *stage, const char *layer, sc_map_value **muted,

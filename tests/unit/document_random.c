@@ -17,7 +17,7 @@ static void hash_layers(const scrim_document *document, uint64_t hashes[SC_EDIT_
 static void check_fresh(const scrim_document *document, uint64_t seed)
 {
     const char *fault = test_differs_from_fresh(document->stage);
-    if (fault && !test_sources_may_show(document->stage))
+    if (fault)
         fail_msg("at seed %llu: %s", (unsigned long long)seed, fault);
 }
 
