@@ -163,6 +163,23 @@ static bool view_bears_on(const sc_document *document, sc_path path)
     return false;
 }
 
+/* Edits come back to the same prims, and one look-up is far quicker than one for each name in the path. */
+static scrim_status read_path(const sc_editor *e, const scrim_op *op, sc_path *path)
+{
+    sc_map *parsed = &e->document->registry->parsed_paths;
+    sc_str text = sc_str_from(op->path);
+    sc_map_value *known = sc_map_find(parsed, sc_token_find(e->context, text));
+    if (known) {
+        *path = (sc_path)known->number;
+        return SCRIM_OK;
+    }
+    SC_TRY(sc_parse_prim_path(e->context, op->path, op->kind == SCRIM_OP_ADD_PRIM, path, e->error));
+    sc_token key = *path == SC_PATH_ROOT ? 0 : sc_token_from(e->context, text);
+    if (key && (known = sc_map_insert(e->context, parsed, key)))
+        known->number = *path;
+    return SCRIM_OK;
+}
+
 scrim_status sc_editor_run(sc_editor *e, const scrim_op *op)
 {
     static sc_op_function *const functions[] = {[SCRIM_OP_REPLACE_SOURCE] = replace_source,
@@ -190,7 +207,7 @@ scrim_status sc_editor_run(sc_editor *e, const scrim_op *op)
     if (op->kind == SCRIM_OP_REPLACE_SOURCE || op->kind == SCRIM_OP_RESTORE)
         document->units.meters = 0;
     else
-        SC_TRY(sc_parse_prim_path(e->context, op->path, op->kind == SCRIM_OP_ADD_PRIM, &path, e->error));
+        SC_TRY(read_path(e, op, &path));
     if (e->scope)
         SC_TRY(sc_editor_check_scope(e, op, path));
     e->leans_on_view |= view_bears_on(document, path);

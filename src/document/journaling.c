@@ -99,7 +99,13 @@ static scrim_status write_checkpoint(sc_document *document, sc_text layers[2], r
     }
     list_history(document, records);
     SC_TRY(sc_check(document->context, mark, SCRIM_OK, error));
-    SC_TRY(journal_of(document)->replace(document->log, records->data, records->count, error));
+    scrim_status status = journal_of(document)->replace(document->log, records->data, records->count, error);
+    /* On a disk that is nearly full, the edits come before a copy of what the file has. */
+    if (status == SCRIM_ERROR_IO && !sc_document_has_unsaved(document, SCRIM_LAYER_ROOT)) {
+        records->data[0].forward = SC_STR("");
+        status = journal_of(document)->replace(document->log, records->data, records->count, error);
+    }
+    SC_TRY(status);
     document->log_is_behind = false;
     for (size_t i = 0; i < records->count; i++)
         document->log_headroom += weight_of(&records->data[i]);

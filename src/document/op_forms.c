@@ -87,7 +87,9 @@ static const char *string_fault(const char *string)
 {
     if (!string)
         return "is missing";
-    sc_str text = sc_str_from(string);
+    while ((signed char)*string > 0) /* ASCII */
+        string++;
+    sc_str text = {string, *string ? strlen(string) : 0};
     for (size_t at = 0, size; at < text.size; at += size)
         if (!(size = sc_utf8_size(text, at)))
             return "is not UTF-8";

@@ -10,6 +10,7 @@
 /* The prim that an op is about. */
 typedef struct subject {
     sc_path path;
+    sc_spec *own;        /* in the edited layer, once it has one */
     const sc_prim *prim; /* NULL if the stage lacks it, as it does under an inactive prim */
     sc_token type;
     const sc_definition *definition;
@@ -22,9 +23,25 @@ typedef struct declaration {
     bool uniform, custom;
 } declaration;
 
-static scrim_status find_subject(sc_editor *e, sc_path path, subject *s)
+/* Whether the document puts a reference or a payload on an ancestor, which may bring the prim in one day. */
+static bool lies_under_arc(const sc_editor *e, sc_path path)
 {
-    *s = (subject){.path = path};
+    while ((path = sc_path_parent(e->context, path)))
+        for (int layer = SCRIM_LAYER_ROOT; layer < SC_EDIT_LAYERS; layer++) {
+            const sc_spec *spec = sc_layer_find(e->document->layers[layer], path);
+            if (spec && (sc_spec_field(spec, SC_T_references) || sc_spec_field(spec, SC_T_payload)))
+                return true;
+        }
+    return false;
+}
+
+static scrim_status find_subject(sc_editor *e, const scrim_op *op, sc_path path, subject *s)
+{
+    *s = (subject){.path = path, .own = sc_layer_find(e->layer, path)};
+    scrim_status found = s->own ? SCRIM_OK : sc_editor_require(e, path);
+    if (found == SCRIM_ERROR_NOT_FOUND && op->kind == SCRIM_OP_SET_ATTRIBUTE && lies_under_arc(e, path))
+        found = sc_editor_check_depth(e, path, 0);
+    SC_TRY(found);
     SC_TRY(sc_editor_find(e, path, &s->prim));
     if (s->prim) {
         s->type = s->prim->type;
@@ -97,7 +114,7 @@ static bool are_alike(sc_attribute_type a, sc_attribute_type b)
 static scrim_status reconcile(const sc_editor *e, const subject *s, declaration *d)
 {
     const sc_spec *schema = sc_definition_property(s->definition, d->name);
-    const sc_spec *known = sc_spec_find(e->layer, sc_layer_find(e->layer, s->path), SC_PROPERTIES, d->name);
+    const sc_spec *known = sc_spec_find(e->layer, s->own, SC_PROPERTIES, d->name);
     if (!known)
         known = find_property(e, s, d->name, false).spec;
     d->custom = !schema && (known ? sc_value_number(sc_spec_field(known, SC_T_custom), 0) != 0
@@ -140,20 +157,27 @@ static scrim_status read_declaration(const sc_editor *e, const subject *s, const
 }
 
 /* The property's spec in the edited layer, with the fields that the text reader would give a new one. */
-static sc_spec *declare(sc_editor *e, sc_path path, const declaration *d)
+static sc_spec *declare(sc_editor *e, subject *s, const declaration *d)
 {
-    sc_spec *prim = sc_change_over(e->changes, e->layer, path);
-    sc_spec *spec = sc_spec_find(e->layer, prim, SC_PROPERTIES, d->name);
+    if (!s->own)
+        s->own = sc_change_over(e->changes, e->layer, s->path);
+    sc_spec *spec = sc_spec_find(e->layer, s->own, SC_PROPERTIES, d->name);
     if (spec)
         return spec;
-    spec = sc_change_add(e->changes, e->layer, prim, d->type_name ? SC_SPEC_ATTRIBUTE : SC_SPEC_RELATIONSHIP,
-                         d->name);
+    spec = sc_change_add(e->changes, e->layer, s->own,
+                         d->type_name ? SC_SPEC_ATTRIBUTE : SC_SPEC_RELATIONSHIP, d->name);
     if (d->type_name)
         sc_editor_set(e, spec, SC_T_typeName, sc_value_u32(SC_TYPE_TOKEN, d->type_name));
     if (d->type_name || d->custom)
         sc_editor_set(e, spec, SC_T_custom, sc_value_u32(SC_TYPE_BOOL, d->custom));
     sc_editor_set(e, spec, SC_T_variability, sc_value_u32(SC_TYPE_VARIABILITY, d->uniform));
     return spec;
+}
+
+static void set_default(sc_editor *e, subject *s, const declaration *d, sc_value value)
+{
+    sc_change_field_at(e->changes, e->layer, declare(e, s, d), sc_path_property(e->context, s->path, d->name),
+                       SC_T_default, &value);
 }
 
 static scrim_status refuse_size(const sc_editor *e, const declaration *d)
@@ -205,8 +229,7 @@ scrim_status sc_op_set_transform(sc_editor *e, const scrim_op *op, sc_path path)
                      .type = {.type = SC_TYPE_VEC3D}};
     declaration order = {.name = SC_T_xformOpOrder, .type = {.type = SC_TYPE_TOKEN, .array = true}};
     subject s;
-    SC_TRY(sc_editor_require(e, path));
-    SC_TRY(find_subject(e, path, &s));
+    SC_TRY(find_subject(e, op, path, &s));
     SC_TRY(reconcile(e, &s, &d));
 
     double exact[3] = {op->vector[0], op->vector[1], op->vector[2]}, stored[3];
@@ -220,22 +243,10 @@ scrim_status sc_op_set_transform(sc_editor *e, const scrim_op *op, sc_path path)
         order.type_name = sc_type_name_token(e->context, order.type);
         SC_TRY(reconcile(e, &s, &order));
     }
-    sc_editor_set(e, declare(e, path, &d), SC_T_default, sc_value_of(d.type.type, stored));
+    set_default(e, &s, &d, sc_value_of(d.type.type, stored));
     if (names.type)
-        sc_editor_set(e, declare(e, path, &order), SC_T_default, names);
+        set_default(e, &s, &order, names);
     return SCRIM_OK;
-}
-
-/* Whether the document puts a reference or a payload on an ancestor, which may bring the prim in one day. */
-static bool lies_under_arc(const sc_editor *e, sc_path path)
-{
-    while ((path = sc_path_parent(e->context, path)))
-        for (int layer = SCRIM_LAYER_ROOT; layer < SC_EDIT_LAYERS; layer++) {
-            const sc_spec *spec = sc_layer_find(e->document->layers[layer], path);
-            if (spec && (sc_spec_field(spec, SC_T_references) || sc_spec_field(spec, SC_T_payload)))
-                return true;
-        }
-    return false;
 }
 
 /* A layer that states no rate has 24 time codes a second, and its keys would be stretched to the stage's. */
@@ -252,13 +263,9 @@ static void adopt_stage_rate(sc_editor *e)
 scrim_status sc_op_set_value(sc_editor *e, const scrim_op *op, sc_path path)
 {
     bool is_default = op->kind == SCRIM_OP_SET_ATTRIBUTE;
-    scrim_status found = sc_editor_require(e, path);
-    if (found == SCRIM_ERROR_NOT_FOUND && is_default && lies_under_arc(e, path))
-        found = sc_editor_check_depth(e, path, 0);
-    SC_TRY(found);
     subject s;
     declaration d = {0};
-    SC_TRY(find_subject(e, path, &s));
+    SC_TRY(find_subject(e, op, path, &s));
     SC_TRY(read_declaration(e, &s, op, &d));
     if (!d.type.type)
         return sc_editor_refuse(e, "an attribute of type `%s` cannot have a value", op->type_name);
@@ -272,9 +279,9 @@ scrim_status sc_op_set_value(sc_editor *e, const scrim_op *op, sc_path path)
     if (!is_default || d.type.type == SC_TYPE_TIMECODE)
         adopt_stage_rate(e);
     if (is_default)
-        sc_editor_set(e, declare(e, path, &d), SC_T_default, value);
+        set_default(e, &s, &d, value);
     else
-        sc_change_sample(e->changes, e->layer, declare(e, path, &d), op->time, &value);
+        sc_change_sample(e->changes, e->layer, declare(e, &s, &d), op->time, &value);
     return SCRIM_OK;
 }
 
@@ -294,8 +301,7 @@ scrim_status sc_op_set_targets(sc_editor *e, const scrim_op *op, sc_path path)
 {
     subject s;
     declaration d = {0};
-    SC_TRY(sc_editor_require(e, path));
-    SC_TRY(find_subject(e, path, &s));
+    SC_TRY(find_subject(e, op, path, &s));
     SC_TRY(read_declaration(e, &s, op, &d));
     sc_path *targets = SC_ARRAY(e->scratch, sc_path, op->item_count);
     if (!targets)
@@ -308,7 +314,7 @@ scrim_status sc_op_set_targets(sc_editor *e, const scrim_op *op, sc_path path)
             last->depth > e->context->limits[SCRIM_LIMIT_NESTING])
             return sc_editor_refuse(e, "\"%s\" is not the path of a prim or a property", op->items[i]);
     }
-    sc_editor_set_list(e, declare(e, path, &d), d.type_name ? SC_T_connectionPaths : SC_T_targetPaths,
+    sc_editor_set_list(e, declare(e, &s, &d), d.type_name ? SC_T_connectionPaths : SC_T_targetPaths,
                        SC_TYPE_PATH_LIST_OP, sc_explicit_list(targets, op->item_count));
     return SCRIM_OK;
 }

@@ -169,6 +169,12 @@ static bool says_nothing(sc_token name, const sc_value *value)
 bool sc_change_field(sc_changes *changes, sc_layer *layer, sc_spec *spec, sc_token name,
                      const sc_value *value)
 {
+    return spec && sc_change_field_at(changes, layer, spec, sc_spec_path(layer->context, spec), name, value);
+}
+
+bool sc_change_field_at(sc_changes *changes, sc_layer *layer, sc_spec *spec, sc_path path, sc_token name,
+                        const sc_value *value)
+{
     const sc_value *old = spec ? sc_spec_field(spec, name) : NULL;
     if (!spec || (!old && !value))
         return spec != NULL;
@@ -176,9 +182,8 @@ bool sc_change_field(sc_changes *changes, sc_layer *layer, sc_spec *spec, sc_tok
     step.bare = says_nothing(name, old) && says_nothing(name, value);
     while (step.position < spec->field_count && spec->fields[step.position].name != name)
         step.position++;
-    return prepare(changes, layer, spec) && (step.path = sc_spec_path(layer->context, spec)) &&
-           own_fields(layer, spec) && (!value || sc_block_value(layer, value, &step.value)) &&
-           make(changes, layer, step);
+    return prepare(changes, layer, spec) && (step.path = path) && own_fields(layer, spec) &&
+           (!value || sc_block_value(layer, value, &step.value)) && make(changes, layer, step);
 }
 
 bool sc_change_sample(sc_changes *changes, sc_layer *layer, sc_spec *attribute, double time,

@@ -52,6 +52,10 @@ typedef struct sc_changes {
 bool sc_change_field(sc_changes *changes, sc_layer *layer, sc_spec *spec, sc_token name,
                      const sc_value *value);
 
+/* The same, for a caller that has the spec's path, which is the dearest part to find. */
+bool sc_change_field_at(sc_changes *changes, sc_layer *layer, sc_spec *spec, sc_path path, sc_token name,
+                        const sc_value *value);
+
 /* A NULL `value` removes the sample, and the field with the last one. `time` is not NaN. */
 bool sc_change_sample(sc_changes *changes, sc_layer *layer, sc_spec *attribute, double time,
                       const sc_value *value);

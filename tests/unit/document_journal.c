@@ -204,6 +204,26 @@ static void a_full_disk_refuses_the_edit_and_keeps_the_rest(void **state)
     test_editor_stop(&t);
 }
 
+static void edits_need_no_room_for_a_copy_of_the_file(void **state)
+{
+    static char text[200000] = "#usda 1.0\n(\n\"";
+    size_t size = strlen(text);
+    memset(text + size, 'a', sizeof text - size);
+    memcpy(text + sizeof text - sizeof "\")", "\")", sizeof "\")");
+    test_editor t;
+    start(&t, state, text);
+    test_limit_file_size(sizeof text / 2);
+    scrim_status edited = test_try(&t, ROOT, ADD("Kept")),
+                 saved = scrim_document_save(t.document, NULL, 0, NULL);
+    test_limit_file_size(0);
+    assert_true(edited == SCRIM_OK && saved == SCRIM_ERROR_IO);
+    restart(&t, state, NULL);
+    assert_true(test_has_prim(&t, "/Kept") && info(&t)->dirty);
+    restart(&t, state, METRES); /* the edit has lost what it was made on */
+    assert_contains(info(&t)->warning, "changed it since its journal began; the journal is kept as");
+    test_editor_stop(&t);
+}
+
 static void one_process_at_a_time_holds_a_journal(void **state)
 {
     int ends[2], report[2];
@@ -297,6 +317,7 @@ int main(void)
         FOLDER_TEST(unsaved_edits_come_back_dirty_and_saved_ones_leave_no_journal),
         FOLDER_TEST(a_file_changed_meanwhile_keeps_both_sides),
         FOLDER_TEST(a_full_disk_refuses_the_edit_and_keeps_the_rest),
+        FOLDER_TEST(edits_need_no_room_for_a_copy_of_the_file),
         FOLDER_TEST(one_process_at_a_time_holds_a_journal),
         FOLDER_TEST(a_newer_or_damaged_journal_is_never_destroyed),
         FOLDER_TEST(the_journal_does_not_grow_with_the_edits)};
