@@ -26,7 +26,7 @@ endif()
 option(SCRIM_USDC_WRITER "Write crate files (needs liblz4)" ${lz4_found})
 
 # A room includes only the rooms before it.
-set(rooms base geometry image layer asset format compose stage schema scene extract protocol replay repack gltf check document api)
+set(rooms base geometry image layer asset format compose stage schema scene extract protocol replay repack gltf check document world api)
 if(WASI)
     list(REMOVE_ITEM rooms replay)
 endif()

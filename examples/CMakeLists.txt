@@ -1,4 +1,4 @@
-foreach(example list_meshes play write_pyramid)
+foreach(example list_meshes own_entities play write_pyramid)
     add_executable(${example} ${example}.c)
     target_link_libraries(${example} PRIVATE scrim::scrim)
     scrim_strict(${example})

@@ -10,5 +10,6 @@
 #include "scrim/layer.h"
 #include "scrim/player.h"
 #include "scrim/prim.h"
+#include "scrim/world.h"
 
 #endif

@@ -294,6 +294,8 @@ static void draw(walker *w, sc_prim_at at, const sc_facts *facts, heritage h)
 
 static void hide(const walker *w, const sc_facts *facts, heritage *h)
 {
+    if (w->x->only.items && !w->in_prototype) /* the caller has decided that it shows */
+        return;
     bool returns = !w->in_prototype && facts->motion && facts->motion->visibility.count;
     h->hidden |= facts->imageable.invisible;
     h->gone |= facts->imageable.invisible && !returns;

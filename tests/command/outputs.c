@@ -133,6 +133,8 @@ static void the_examples_write_and_read_a_scene(void **state)
     assert_prints(RUN_WITH((test_setting){0}, EXAMPLES "/list_meshes", "pyramid.usda"), 0,
                   "/P: 5 points, 5 faces\n");
     assert_complains(RUN_WITH((test_setting){0}, EXAMPLES "/list_meshes", "none.usda"), 1, "no such file");
+    assert_prints(RUN_WITH((test_setting){0}, EXAMPLES "/own_entities", "pyramid.usda"), 0,
+                  "/Ball moved to (0, 2, 0)\n");
 }
 
 static void a_signal_leaves_no_temporary_file(void **state)
