@@ -21,11 +21,11 @@ WEB_FILES = web tests/browser tests/grid eslint.config.js
 GRID = -DSCRIM_GRID=ON -DSCRIM_GRID_CLIENT=ON
 SANITIZED = $(GRID) -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1
 
-.PHONY: all grid test-grid run web view test test-c test-browser test-address test-thread bench fuzz lint format clean
+.PHONY: all edit grid test-grid run web view test test-c test-browser test-address test-thread bench fuzz lint format clean
 .NOTPARALLEL:
 .SILENT:
 
-all grid:
+all edit grid:
 	tools/need native grid
 	$(call build,build,$(GRID))
 

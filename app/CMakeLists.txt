@@ -13,3 +13,4 @@ scrim_strict(scrim_command)
 
 add_subdirectory(view)
 add_subdirectory(grid)
+add_subdirectory(edit)

@@ -34,6 +34,7 @@ static const command commands[] = {
     {{"cat", "FILE [-o OUT.usda|usdc|usdz]", "Print a layer as text, or convert, flatten or package it",
       FLAGS_OUTPUT | FLAGS_FLATTEN | FLAGS_STAGE, false},
      app_cat},
+    {{"edit", "", "Edit live documents by JSON-RPC on standard input and output", 0, false}, NULL},
     {{"grid", "COMMAND ...", "Read, convert and serve Second Life and OpenSimulator materials", 0, false},
      NULL},
 };

@@ -29,6 +29,8 @@ typedef struct scrim_registry_options {
     uint32_t undo_steps;    /**< Batches that each document can undo. The default is 1000. */
     bool no_runtime_write;  /**< Never write the runtime layer to its Twin's `.lunco/runtime/`. */
     bool restore_runtime;   /**< Read it from there on opening. */
+    /** How every document composes, less `assets`. It is not copied, so it must outlive the registry. */
+    const scrim_stage_options *stage;
 } scrim_registry_options;
 
 #define SCRIM_REGISTRY_OPTIONS(...) SCRIM_SIZED_(scrim_registry_options, __VA_ARGS__)

@@ -35,7 +35,8 @@ scrim_status sc_document_open_stage(sc_document *document, scrim_error *error)
     sc_layer **layers = document->layers;
     sc_live_options options = {.root = layers[SCRIM_LAYER_ROOT],
                                .overlays = {layers[SCRIM_LAYER_VIEW], layers[SCRIM_LAYER_RUNTIME]},
-                               .supplier = {supply, document}};
+                               .supplier = {supply, document},
+                               .stage = document->registry->options.stage};
     SC_TRY(sc_registry_assets(document->registry, options.root->identifier, &options.assets, error));
     scrim_status status = sc_stage_open_live(&options, &document->stage, error);
     sc_assets_release(options.assets);
