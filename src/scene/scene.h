@@ -20,7 +20,7 @@ typedef struct sc_node {
     sc_path path;
     bool resets; /* its transform is from the scene's root, whatever its parent */
     bool hidden; /* it or an ancestor is invisible; what is placed there waits for a track to show it */
-    bool extra;  /* it is not the prim at `path`, but a moving instance or the changing size of a shape */
+    bool extra;  /* not the prim at `path`, but a moving instance, a shape's size or a skeleton's stand-in */
 } sc_node;
 
 typedef struct sc_image {
