@@ -10,7 +10,7 @@
 #include "base/os.h"
 #include "format/format.h"
 #include "layer/list_op.h"
-#include "scrim/document.h"
+#include "scrim/world.h"
 #include "stage/live.h"
 
 enum { EDITS = 1000, LONGEST_PATH = 64 };
@@ -28,6 +28,7 @@ typedef struct bench {
     sc_notice notice;
 
     scrim_document *document;
+    scrim_world *world; /* NULL unless it is projected */
 } bench;
 
 static void need(const bench *b, scrim_status status)
@@ -119,6 +120,7 @@ static void apply(bench *b, scrim_op op)
 {
     need(b, scrim_document_apply(
                 b->document, &SCRIM_BATCH(.layer = SCRIM_LAYER_ROOT, .ops = &op, .op_count = 1), &b->error));
+    expect(!b->world || scrim_world_update(b->world, 0), "the world has work left");
 }
 
 static void translate_op(bench *b, int i)
@@ -174,10 +176,18 @@ static void open_document(bench *b, const char *file)
     b->stage = scrim_document_stage(b->document);
 }
 
+static void project(bench *b)
+{
+    scrim_projection *mount;
+    need(b, scrim_world_create(b->context, NULL, &b->world, &b->error));
+    need(b, scrim_world_project(b->world, b->document, NULL, &mount, &b->error));
+    scrim_world_update(b->world, 0);
+}
+
 int main(int argc, char **argv)
 {
     const char *mode = argc == 3 ? argv[2] : "";
-    bool ops = strcmp(mode, "document") == 0;
+    bool projects = strcmp(mode, "world") == 0, ops = projects || strcmp(mode, "document") == 0;
     if (!ops && strcmp(mode, "stage") != 0) {
         (void)fputs("usage: edits CITY stage|document|world\n", stderr);
         return 2;
@@ -185,10 +195,14 @@ int main(int argc, char **argv)
     static bench b; /* it is never released, as the baseline's stage is not */
     expect((b.context = scrim_context_create(NULL)), "out of memory");
     (ops ? open_document : open_stage)(&b, argv[1]);
+    if (projects)
+        project(&b);
     median(&b, "translate", ops ? translate_op : translate_spec);
     median(&b, "variant", ops ? switch_op : switch_spec);
     median(&b, "spawn", ops ? spawn_op : spawn_spec);
-    expect(sc_stage_find(b.stage, parse(&b, "/Root/Block99/New999/Part7")).prim,
-           "a spawned building is empty");
+    const char *last = "/Root/Block99/New999/Part7";
+    expect(sc_stage_find(b.stage, parse(&b, last)).prim, "a spawned building is empty");
+    expect(!projects || scrim_projection_find(scrim_world_mount(b.world), last),
+           "a spawned building has no entities");
     return 0;
 }

@@ -21,7 +21,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "scrim-bench"
 USD_LIBRARIES = ("usdShade", "usdGeom", "usd", "sdf", "vt", "gf", "tf", "arch", "python")
-EDIT_MODES = ("stage", "document")
+EDIT_MODES = ("stage", "document", "world")
 PUBLIC = {
     "board": "usd-wg/full_assets/OpenChessSet/assets/Chessboard/Chessboard_geom.usd",
     "teapots": "usd-wg/intent-vfx/scenes/teapotScene_layout.usd",

@@ -89,6 +89,15 @@ static bool is_live_node(const sc_graph *graph, uint32_t node, const sc_stack *s
     return graph->nodes[node].site.stack == stack && !(graph->nodes[node].site.flags & SC_SITE_INERT);
 }
 
+/* From the strongest, since most edits are made there. */
+static bool hears(const sc_graph *graph, const sc_stack *stack)
+{
+    uint32_t node = 0;
+    while (node < graph->count && !is_live_node(graph, node, stack))
+        node++;
+    return node < graph->count;
+}
+
 /* The weakest node through which the stack speaks, or SC_NONE. */
 static uint32_t weakest_node(const sc_graph *graph, const sc_stack *stack)
 {
@@ -172,7 +181,7 @@ static void reach(sc_updater *u, const event *e, const sc_dependent *through, sc
     } else if (e->effect >= DESCRIPTION) {
         resync(u, path);
     } else if ((prim = sc_composed_at(&u->stage->composed, path))) {
-        if (weakest_node(prim->index.graph, e->use->stack) == SC_NONE)
+        if (!hears(prim->index.graph, e->use->stack))
             return;
         announce(u, prim, path, false, e->property);
         if (e->effect == ORDER && (prim = sc_live_family(&u->stage->composed, path)))
