@@ -71,7 +71,9 @@ void sc_json_end_array(sc_json *json)
 sc_json *sc_json_key(sc_json *json, const char *key)
 {
     sc_json_string(json, key);
-    sc_text_add(json->out, json->indented ? SC_STR(": ") : SC_STR(":"));
+    sc_text_add_char(json->out, ':');
+    if (json->indented)
+        sc_text_add_char(json->out, ' ');
     json->has_key = true;
     return json;
 }
@@ -89,9 +91,30 @@ static void add_escaped(sc_text *out, unsigned char byte)
     }
 }
 
+/* Most strings are short names, which one pass can quote. False, adding nothing, for any other. */
+static bool add_plain(sc_text *out, sc_str text)
+{
+    enum { LONGEST = 256 };
+    char *room = text.size <= LONGEST ? sc_text_reserve(out, text.size + 2) : NULL;
+    if (!room)
+        return false;
+    for (size_t i = 0; i < text.size; i++) {
+        unsigned char byte = (unsigned char)text.data[i];
+        if (byte <= '"' || byte >= 0x80 || byte == '\\')
+            return false;
+        room[i + 1] = (char)byte;
+    }
+    room[0] = room[text.size + 1] = '"';
+    out->size += text.size + 2;
+    return true;
+}
+
 void sc_json_str(sc_json *json, sc_str text)
 {
-    sc_json_raw(json, SC_STR("\""));
+    begin_item(json);
+    if (add_plain(json->out, text))
+        return;
+    sc_text_add_char(json->out, '"');
     size_t plain = 0;
     for (size_t at = 0; at < text.size;) {
         unsigned char byte = (unsigned char)text.data[at];

@@ -2,14 +2,11 @@
 #include "extract/extractor.h"
 #include "scene/description.h"
 
-/* What is read once for all prims that are alike. */
-enum { SHARED = 1 << SC_FEATURE_CAMERA | 1 << SC_FEATURE_VARIANTS };
-
 typedef struct describer {
     sc_extractor *x;
     sc_reader reader; /* into the scene's arena */
     sc_collections collections;
-    sc_map shared; /* records, by kind and facts */
+    sc_map shared; /* records: see sharing_key() */
 } describer;
 
 /* Until it is read, a feature's record is this. */
@@ -134,13 +131,21 @@ static void *read_record(describer *d, sc_feature_kind kind, sc_prim_at at)
     }
 }
 
+/* Prims with one key, other than 0, have equal records. */
+static uint64_t sharing_key(const describer *d, sc_feature_kind kind, const noted *note)
+{
+    if (kind == SC_FEATURE_VARIANTS)
+        return sc_variant_likeness(d->x->context, note->prim) >> 1 | UINT64_C(1) << 62;
+    return kind == SC_FEATURE_CAMERA ? (uint64_t)note->facts + 1 : 0;
+}
+
 static scrim_status read_all(describer *d, sc_feature_kind kind)
 {
     for (sc_feature *feature = d->x->scene->description->first[kind]; feature; feature = feature->next) {
         const noted *note = feature->record;
         sc_map_value own = {0}, *known = &own;
-        if (SHARED >> kind & 1 &&
-            !(known = sc_map_insert(d->x->context, &d->shared, sc_map_key(kind, note->facts))))
+        uint64_t key = sharing_key(d, kind, note);
+        if (key && !(known = sc_map_insert(d->x->context, &d->shared, key)))
             return SCRIM_ERROR_MEMORY;
         if (!known->pointer)
             known->pointer = read_record(d, kind, (sc_prim_at){note->prim, feature->path});

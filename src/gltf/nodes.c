@@ -70,7 +70,7 @@ static void add_hierarchy(sc_gltf_builder *b)
         b->placed[i] =
             sc_gltf_add_placed(b, parent, sc_gltf_text(b, node->name),
                                &scene->transforms.data[node->transform], b->tracks[SC_TARGET_NODE][i].motion);
-        b->nodes.data[b->placed[i]].path = node->extra ? 0 : node->path;
+        b->nodes.data[b->placed[i]].path = node->path;
     }
 }
 

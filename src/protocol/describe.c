@@ -12,7 +12,10 @@ typedef struct describing {
     sc_packer *packer;
     sc_assets *assets;
     sc_map files;    /* from an identifier to its offset and length in the data */
-    sc_text scratch; /* for a key or a path */
+    sc_map sets;     /* from shared variant sets to the same in the text */
+    sc_text scratch; /* for a key */
+    sc_path spelled; /* the latest path, or 0 */
+    sc_text spelling;
 } describing;
 
 static sc_json *key(describing *d, const char *name)
@@ -28,14 +31,36 @@ static void write_token(describing *d, sc_token token)
         sc_json_null(&d->json);
 }
 
+/* Paths come in stage order, so most of one is spelled already. */
+static void spell_path(describing *d, sc_path path)
+{
+    const sc_path_node *node = sc_path_get(d->context, path);
+    sc_text *text = &d->spelling;
+    while (d->spelled && d->spelled != node->parent && text->status == SCRIM_OK) {
+        const sc_path_node *last = sc_path_get(d->context, d->spelled);
+        bool has_prim_above =
+            last->kind == SC_PATH_PRIM && sc_path_is(d->context, last->parent, SC_PATH_PRIM);
+        text->size -= has_prim_above ? sc_token_str(d->context, last->name).size + 1 : 0;
+        d->spelled = has_prim_above ? last->parent : 0;
+    }
+    if (d->spelled && node->kind == SC_PATH_PRIM && sc_path_is(d->context, d->spelled, SC_PATH_PRIM)) {
+        sc_text_add_char(text, '/');
+        sc_text_add(text, sc_token_str(d->context, node->name));
+    } else {
+        text->size = 0;
+        sc_path_write(text, path);
+    }
+    d->spelled = path;
+}
+
 static void write_path(describing *d, sc_path path)
 {
-    d->scratch.size = 0;
-    sc_path_write(&d->scratch, path);
-    if (path)
-        sc_json_str(&d->json, sc_text_str(&d->scratch));
-    else
+    if (path) {
+        spell_path(d, path);
+        sc_json_str(&d->json, (sc_str){d->spelling.data, d->spelling.size});
+    } else {
         sc_json_null(&d->json);
+    }
 }
 
 static void write_paths(describing *d, const sc_path *paths, size_t count)
@@ -127,10 +152,11 @@ static void write_light(describing *d, const sc_scene_light *light)
     sc_json_end_object(&d->json);
 }
 
-static void write_variants(describing *d, const sc_scene_variants *variants)
+static void write_sets(describing *d, const sc_scene_variants *variants)
 {
-    sc_json_begin_array(key(d, "sets"));
-    for (const sc_variant_set *set = variants->sets; set != variants->sets + variants->count; set++) {
+    sc_json_begin_array(&d->json);
+    for (size_t k = 0; k < variants->count; k++) {
+        const sc_variant_set *set = &variants->sets[k];
         sc_json_begin_object(&d->json);
         key(d, "name"), write_token(d, set->name);
         key(d, "selection"), write_token(d, set->selection);
@@ -141,6 +167,23 @@ static void write_variants(describing *d, const sc_scene_variants *variants)
         sc_json_end_object(&d->json);
     }
     sc_json_end_array(&d->json);
+}
+
+/* Thousands of prims may share their sets, so the text is copied from the first. */
+static void write_variants(describing *d, const sc_scene_variants *variants)
+{
+    sc_text *out = key(d, "sets")->out;
+    sc_map_value *known = sc_map_insert(d->context, &d->sets, (uintptr_t)variants);
+    size_t start = out->size;
+    if (known && known->number) {
+        size_t size = (uint32_t)known->number;
+        if (sc_text_reserve(out, size)) /* so that the text does not move while it is read */
+            sc_json_raw(&d->json, (sc_str){out->data + (known->number >> 32), size});
+        return;
+    }
+    write_sets(d, variants);
+    if (known && out->size <= UINT32_MAX)
+        known->number = sc_map_key((uint32_t)start, (uint32_t)(out->size - start));
 }
 
 static void write_shape(describing *d, const sc_shape *shape)
@@ -265,6 +308,7 @@ void sc_packer_describe(sc_packer *packer, const sc_scene *scene, sc_assets *ass
 {
     describing d = {SC_JSON(out), scene->context, scene, packer, .assets = assets};
     sc_text_init(&d.scratch, d.context);
+    sc_text_init(&d.spelling, d.context);
     sc_json_begin_object(&d.json);
     sc_json_int(key(&d, "version"), VERSION);
     sc_json_string(key(&d, "upAxis"), scene->z_up ? "Z" : "Y");
@@ -285,5 +329,7 @@ void sc_packer_describe(sc_packer *packer, const sc_scene *scene, sc_assets *ass
     sc_json_end_object(&d.json);
     sc_text_add_char(out, '\n');
     sc_text_release(&d.scratch);
+    sc_text_release(&d.spelling);
     sc_map_release(d.context, &d.files);
+    sc_map_release(d.context, &d.sets);
 }

@@ -5,7 +5,8 @@
 #include "protocol/packer.h"
 #include "scene/description.h"
 
-/* Call it before sc_packer_finish(): the lights' image files go into the data buffer, as they are. */
+/* Call it before sc_packer_finish(): the lights' image files go into the data buffer, as they are. `out`
+ * must not be a stream. */
 void sc_packer_describe(sc_packer *packer, const sc_scene *scene, sc_assets *assets, bool node_paths,
                         sc_text *out);
 

@@ -119,6 +119,9 @@ typedef struct sc_variant_set {
     sc_list choices;    /* keys are tokens, in byte order */
 } sc_variant_set;
 
+/* A seeded hash of all that the sets and selections come from. Most references to one asset share it. */
+uint64_t sc_variant_likeness(const scrim_context *context, const sc_prim *prim);
+
 /* Returns how many sets the prim has. */
 size_t sc_prim_variant_sets(const sc_reader *reader, const sc_prim *prim, const sc_variant_set **sets);
 

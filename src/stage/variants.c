@@ -1,4 +1,5 @@
 /* The variant sets of a composed prim. */
+#include "base/hash.h"
 #include "stage/resolve.h"
 
 static sc_spec_list variants_in(const sc_index *index, uint32_t opinion, sc_token set)
@@ -55,6 +56,22 @@ static sc_list set_names(const sc_reader *reader, const sc_index *index)
         own = (sc_list){0};
     }
     return all;
+}
+
+uint64_t sc_variant_likeness(const scrim_context *context, const sc_prim *prim)
+{
+    const sc_index *index = &prim->index;
+    uint64_t hash = context->seed;
+    for (uint32_t i = 0; i < index->count; i++) {
+        const sc_spec *spec = index->opinions[i].spec;
+        if (spec->present & SC_FIELD_BIT(SC_T_variantSetNames) ||
+            sc_spec_members(spec, SC_VARIANT_SETS).count)
+            hash = sc_hash_mix(sc_hash_mix(hash, (uintptr_t)spec), index->opinions[i].node);
+    }
+    for (uint32_t i = 0; index->graph->path == index->path && i < index->graph->count; i++)
+        if (index->graph->nodes[i].site.arc == SC_ARC_VARIANT)
+            hash = sc_hash_mix(hash, index->graph->nodes[i].site.path);
+    return hash;
 }
 
 size_t sc_prim_variant_sets(const sc_reader *reader, const sc_prim *prim, const sc_variant_set **sets)

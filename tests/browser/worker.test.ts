@@ -6,6 +6,7 @@ import { gzipSync } from "node:zlib";
 
 import type { WorkerResponse } from "@babylonjs/loaders/USD/usdWorkerMessages.js";
 
+import type { Description } from "../../web/description.js";
 import { launch } from "./chromium.js";
 import { Host, WASM, WORKER, listFiles } from "./host.js";
 
@@ -153,6 +154,30 @@ describe("worker", () => {
     assert.deepEqual(await ask(deploy("/alone/"), renamed), [1]);
     assert.deepEqual(await ask(deploy("/mixed/", foreign), renamed), [1]);
     assert.match(String(await ask("/alone/", stale)), /foreign\.wasm: it is not scrim's wasm/);
+  });
+
+  test("the result has a description, with the path of each node", async () => {
+    const page = await browser.newPage();
+    await page.goto(`${host.origin}/blank.html`);
+    const text = '#usda 1.0\ndef Xform "Rig" {\ndef Camera "Eye" {\nfloat focalLength = 35\n}\n}\n';
+    const description = await page.evaluate(
+      ({ url, text }) =>
+        new Promise<Description | undefined>((resolve) => {
+          const worker = new Worker(url, { type: "module" });
+          worker.onmessage = ({ data }: MessageEvent<WorkerResponse & { description?: Description }>) => {
+            if (data.type === "result" || data.type === "error") resolve(data.description);
+          };
+          const asset = { bytes: new TextEncoder().encode(text), fileName: "scene.usda" };
+          worker.postMessage({ type: "extract", requestId: 0, asset });
+        }),
+      { url: `/runtime/${WORKER}`, text },
+    );
+    await page.close();
+    assert.deepEqual(description?.nodePaths, ["/Rig", "/Rig/Eye"]);
+    assert.deepEqual(
+      description.cameras.map(({ node, focalLength }) => [node, focalLength]),
+      [[1, 35]],
+    );
   });
 
   test("a trap ends its own request, and the next one runs", async () => {

@@ -113,7 +113,7 @@ class Describer:
         return self.place(prim) | self.schema(prim, "PhysicsCollisionAPI", "PhysicsMeshCollisionAPI") | links | sizes
 
     def by_axis(self, prim: Usd.Prim, api: type[UsdPhysics.LimitAPI | UsdPhysics.DriveAPI]) -> list[Item]:
-        names = [instance.GetName() for instance in api.GetAll(prim)]
+        names = [s.split(":", 1)[1] for s in prim.GetAppliedSchemas() if s.startswith(f"Physics{api.__name__}:")]
         return [{"axis": name} | self.values(prim, api.GetSchemaAttributeNames(False, name)) for name in names]
 
     def joint(self, prim: Usd.Prim) -> Item:
@@ -169,4 +169,8 @@ def compare_description(stage: Usd.Stage, time: Usd.TimeCode, description: Item)
             for key, value in describe(prim).items():
                 require(_same({key: value}, item), f"{prim.GetPath()}: {key} is {item.get(key, 'absent')}, not {value}")
     nodes = [str(prim.GetPath()) for prim in describer.prims if prim.IsA(UsdGeom.Xformable)]
-    require(nodes == [path for path in description["nodePaths"] if path], "the nodes' paths differ")
+    listed = [path for path in description["nodePaths"] if path]
+    if any(prim.IsA(UsdGeom.PointInstancer) for prim in describer.prims):  # those that move add their prototypes
+        rest = iter(listed)
+        listed = [path for path in nodes if path in rest]
+    require(nodes == listed, "the nodes' paths differ")

@@ -123,26 +123,26 @@ def to_stage_space(stage: Usd.Stage) -> Array:
 
 
 def compare_gltf(want: Reference, got: list[Draw], tolerance: float, only_shape: bool) -> None:
-    """glTF has no analytic shapes, so those need only fill their boxes."""
-    meshes, loose = [replace(d, corner={}) for d in want.draws if len(d.counts)], list(want.loose)
-    for d in want.draws:
-        if not len(d.counts):
-            box = np.array([d.points.min(axis=0), d.points.max(axis=0)])
-            loose.append(replace(d, points=box, indices=np.arange(2), note={"must_draw": True}))
-    compare(meshes, loose, got, tolerance, only_shape)
+    """glTF has no analytic shapes, so a mesh made from one stands for the shape that fills its box."""
+    shapes = {d.name: d for d in want.draws if not len(d.counts)}
+    for i, mesh in enumerate(got):
+        if shape := shapes.get(mesh.name):
+            stretch = np.ptp(mesh.points, axis=0) / np.ptp(shape.points, axis=0)
+            got[i] = replace(shape, points=shape.points * stretch, worlds=mesh.worlds)
+    compare([replace(d, corner={}) for d in want.draws], want.loose, got, tolerance, only_shape)
 
 
 def check_gltf(scrim: str, file: str, work: Path) -> None:
     stage = Usd.Stage.Open(file)
     want = Reference(stage, start_time(stage))
-    run(scrim, "convert", file, "-o", work / "out.glb")
+    run(scrim, "convert", file, "--node-paths", "-o", work / "out.glb")
     compare_gltf(want, Gltf(work / "out.glb").draws(to_stage_space(stage)), 2e-4, only_shape=False)
 
 
 def check_gltf_motion(scrim: str, file: str, work: Path) -> None:
     stage = Usd.Stage.Open(file)
     first, last = stage.GetStartTimeCode(), stage.GetEndTimeCode()
-    run(scrim, "convert", file, "-o", work / "out.glb")
+    run(scrim, "convert", file, "--node-paths", "-o", work / "out.glb")
     gltf = Gltf(work / "out.glb")
     for frames in (int((last - first) * share) for share in (0.37, 0.71, 1.0)):
         want = Reference(stage, Usd.TimeCode(first + frames))

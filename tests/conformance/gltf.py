@@ -1,4 +1,4 @@
-"""Read a .glb file by the glTF specification, and give what it draws."""
+"""Read a .glb file by the glTF specification, and give what it draws. It must have been made with --node-paths."""
 
 import json
 import struct
@@ -83,6 +83,8 @@ class Gltf:
         while waiting:
             node, above = waiting.pop()
             worlds[node] = worlds[node] @ above
+            for child in nodes[node].get("children", []):
+                nodes[child].setdefault("extras", nodes[node].get("extras"))
             waiting += [(child, worlds[node]) for child in nodes[node].get("children", [])]
         return worlds
 
@@ -105,7 +107,9 @@ class Gltf:
             places = np.eye(4)[None] * bool(np.ptp(points, axis=0).any())
         indices = self.array(primitive["indices"])[:, 0]
         both_sides = self.json["materials"][primitive["material"]].get("doubleSided", False)
-        return Draw(node.get("name", ""), points, np.full(len(indices) // 3, 3), indices, places, False, both_sides)
+        return Draw(
+            node["extras"]["primPath"], points, np.full(len(indices) // 3, 3), indices, places, False, both_sides
+        )
 
     def draws(self, root: Array, seconds: float | None = None) -> list[Draw]:
         """Shapes only. `root` follows every transform."""

@@ -89,6 +89,19 @@ static void variant_sets_are_listed_where_they_can_be_chosen(void **state)
         "[{'path':'/Copy/Part','sets':[{'name':'paint','selection':'red','choices':['blue','red']}]}]");
 }
 
+static void references_to_one_asset_keep_their_own_selections(void **state)
+{
+#define COPY(name, choice) \
+    "def \"" name "\" (references = </Kit>\n variants = {string v = \"" choice "\"}) {\n}\n"
+    test_scene *scene = test_scene_load(
+        *state,
+        "class \"Kit\" (variantSets = \"v\") {\n variantSet \"v\" = {\n\"a\" {\n}\n\"b\" {\n}\n}\n}\n" COPY(
+            "A", "a") COPY("B", "b") COPY("C", "a"));
+    assert_described(scene, "variants/1/sets/0/selection", "'b'");
+    assert_described(scene, "variants/2",
+                     "{'path':'/C','sets':[{'name':'v','selection':'a','choices':['a','b']}]}");
+}
+
 static void node_paths_come_on_request(void **state)
 {
     const char *usda = PRIM("Scope", "A", PRIM("Xform", "B", PRIM("Cube", "C", "")));
@@ -178,6 +191,7 @@ int main(void)
         SCENE_TEST(a_light_has_the_inputs_of_its_kind),
         SCENE_TEST(only_an_image_is_copied_for_a_light),
         SCENE_TEST(variant_sets_are_listed_where_they_can_be_chosen),
+        SCENE_TEST(references_to_one_asset_keep_their_own_selections),
         SCENE_TEST(node_paths_come_on_request),
         SCENE_TEST(colliders_find_their_bodies_and_materials),
         SCENE_TEST(a_joint_stays_inside_its_instance),
