@@ -8,6 +8,7 @@
 
 #include "base/os_library.h"
 
+enum { FLAGS_AT = 5, IS_TILED = 0x02, IS_DEEP = 0x08, HAS_PARTS = 0x10 };
 enum { ATTRIBUTES_START = 8, BOX_SIZE = 16, MOST_GROWTH = 4096 /* of pixels over the file's bytes */ };
 
 static sc_str take_word(const uint8_t *data, size_t size, size_t *at)
@@ -16,6 +17,21 @@ static sc_str take_word(const uint8_t *data, size_t size, size_t *at)
     sc_str word = end ? (sc_str){(const char *)data + *at, (size_t)(end - data) - *at} : SC_STR("");
     *at = end ? *at + word.size + 1 : size;
     return word;
+}
+
+/* A table of 64-bit offsets runs up to the first chunk. A chunk has its place in the image, a size and data.
+ */
+static bool holds_chunks(const uint8_t *data, size_t size, size_t table)
+{
+    size_t head = data[FLAGS_AT] & IS_TILED ? 20 : 8, at = table;
+    for (uint64_t first = size; at + 8 <= first; at += 8) {
+        uint64_t offset = (uint64_t)sc_little32(data + at + 4) << 32 | sc_little32(data + at);
+        if (offset < at + 8 || offset > size || size - offset < head ||
+            sc_little32(data + offset + head - 4) > size - offset - head)
+            return false;
+        first = SC_MIN(first, offset);
+    }
+    return at > table;
 }
 
 /* The header is a list of attributes, each a name, a type, a size and a value. */
@@ -35,7 +51,11 @@ const char *sc_exr_fault(const uint8_t *data, size_t size, sc_image_info *info)
         }
         at += 4 + sc_little32(data + at);
     }
-    return at >= size || (uint64_t)info->width * info->height / MOST_GROWTH > size ? SC_CUT_SHORT : NULL;
+    if (at < size && data[FLAGS_AT] & (IS_DEEP | HAS_PARTS))
+        return "it has deep pixels or several parts";
+    bool whole = at < size && holds_chunks(data, size, at) &&
+                 (uint64_t)info->width * info->height / MOST_GROWTH <= size;
+    return whole ? NULL : SC_CUT_SHORT;
 }
 
 const char *sc_exr_decode(sc_arena *arena, scrim_bytes file, const sc_image_info *info, sc_samples *out)
