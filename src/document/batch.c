@@ -76,7 +76,7 @@ static void accept_batch(const sc_editor *e, sc_history_step *step)
     const sc_registry *registry = document->registry;
     for (size_t i = 0; i < step->op_count; i++)
         sc_sync_add(document, step->layer, registry->ops.data[i], ++document->generation, i == 0);
-    if (e->leans_on_view && step->layer != SCRIM_LAYER_VIEW)
+    if (e->leans_on_view)
         sc_sync_break(document);
     step->other_revision = ++document->last_revision;
     exchange_revision(document, step);

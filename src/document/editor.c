@@ -146,12 +146,10 @@ static scrim_status restore(sc_editor *e, const scrim_op *op, sc_path path)
     return sc_patch_apply(e->changes, e->layer, sc_str_from(op->text), e->error);
 }
 
-/* Whether the view layer could decide if the prim exists, or what it and its properties are. */
+/* Whether the view layer's specs at or above a path could decide if a prim exists, or what it has. */
 static bool view_bears_on(const sc_document *document, sc_path path)
 {
     const sc_layer *view = document->layers[SCRIM_LAYER_VIEW];
-    if (sc_layer_is_empty(view))
-        return false;
     const sc_spec *spec = sc_layer_find(view, path);
     if (spec && (sc_spec_members(spec, SC_PROPERTIES).count ||
                  (!sc_layer_find(document->layers[SCRIM_LAYER_ROOT], path) &&
@@ -161,6 +159,30 @@ static bool view_bears_on(const sc_document *document, sc_path path)
         if ((spec = sc_layer_find(view, path)) && spec->field_count > (path != SC_PATH_ROOT))
             return true;
     return false;
+}
+
+/* The view layer also reaches a prim through the classes and internal references of it and its ancestors. */
+static scrim_status note_view(sc_editor *e, const scrim_op *op, sc_path path)
+{
+    const sc_document *document = e->document;
+    if (e->leans_on_view || e->target == SCRIM_LAYER_VIEW ||
+        sc_layer_is_empty(document->layers[SCRIM_LAYER_VIEW]))
+        return SCRIM_OK;
+    e->leans_on_view = op->kind == SCRIM_OP_MOVE_PRIM || view_bears_on(document, path);
+    for (sc_path above = path; above && !e->leans_on_view; above = sc_path_parent(e->context, above)) {
+        const sc_prim *prim;
+        SC_TRY(sc_editor_find(e, above, &prim));
+        const sc_graph *graph = prim ? prim->index.graph : NULL;
+        for (uint32_t i = 1; graph && i < graph->count; i++) {
+            if (graph->nodes[i].site.stack != graph->nodes[0].site.stack)
+                continue;
+            sc_path site =
+                sc_path_strip_variants(e->context, sc_index_site_path(e->context, &prim->index, i));
+            e->leans_on_view |=
+                view_bears_on(document, sc_path_replace_prefix(e->context, path, above, site));
+        }
+    }
+    return SCRIM_OK;
 }
 
 /* Edits come back to the same prims, and one look-up is far quicker than one for each name in the path. */
@@ -210,9 +232,7 @@ scrim_status sc_editor_run(sc_editor *e, const scrim_op *op)
         SC_TRY(read_path(e, op, &path));
     if (e->scope)
         SC_TRY(sc_editor_check_scope(e, op, path));
-    e->leans_on_view |= view_bears_on(document, path);
-    if (op->kind == SCRIM_OP_MOVE_PRIM)
-        e->leans_on_view |= !sc_layer_is_empty(document->layers[SCRIM_LAYER_VIEW]);
+    SC_TRY(note_view(e, op, path));
     if (op->kind != SCRIM_OP_ATTACH_COMPONENT && op->kind != SCRIM_OP_DETACH_COMPONENT &&
         !SC_PUSH(e->context, &document->registry->ops, op))
         return SCRIM_ERROR_MEMORY;

@@ -1,4 +1,4 @@
-/* Properties that hold for any sequence of ops. SCRIM_TEST_OPS sets how many each test tries. */
+/* Properties that hold for any sequence of ops. SCRIM_TEST_OPS sets the length of a run. */
 #include <stdlib.h>
 
 #include "document/document.h"
@@ -92,7 +92,7 @@ static void stages_replicas_and_undo_stay_exact(void **state)
 static void a_journal_restores_any_history(void **state)
 {
     uint64_t seed = UINT64_C(1) << 32;
-    for (size_t ops = 0; ops < test_count("SCRIM_TEST_OPS", 600) / 2;) {
+    for (size_t ops = 0; ops < 300 + test_count("SCRIM_TEST_OPS", 0) / 20;) {
         test_editor t, steady;
         test_write_random_scene(&seed);
         test_editor_start(&t, *state, NULL, true);

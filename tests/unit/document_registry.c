@@ -172,6 +172,19 @@ static void sync_gives_ops_while_it_can_and_then_a_snapshot(void **state)
     test_editor_stop(&t);
 }
 
+static void an_op_on_what_the_view_layer_brings_in_is_synced_by_snapshot(void **state)
+{
+    test_editor t;
+    test_editor_start(&t, *state, NULL, false);
+    test_editor_open(&t, "a.usda", METRES "class \"Kind\" {}\ndef \"A\" (inherits = </Kind>) {}");
+    test_apply(&t, VIEW, ADD("/Kind", "Ribbon"));
+    test_apply(&t, ROOT, MOVE("/A", 1));
+    scrim_sync_release(sync_from(&t, 0, false, 1));
+    test_apply(&t, ROOT, MOVE("/A/Ribbon", 1));
+    scrim_sync_release(sync_from(&t, 2, true, 2));
+    test_editor_stop(&t);
+}
+
 static scrim_edit_scope scope_of(test_editor *t, scrim_edit_layer layer, const char *path)
 {
     scrim_edit_scope scope;
@@ -319,14 +332,16 @@ static void malformed_json_ops_say_what_is_wrong(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {FOLDER_TEST(layers_are_ranked_and_named_explicitly),
-                                       FOLDER_TEST(a_batch_is_whole_or_nothing_and_is_heard_once),
-                                       FOLDER_TEST(generations_rise_and_guard_writes),
-                                       FOLDER_TEST(sync_gives_ops_while_it_can_and_then_a_snapshot),
-                                       FOLDER_TEST(targets_resolve_to_scopes),
-                                       FOLDER_TEST(proposals_keep_to_their_scopes),
-                                       FOLDER_TEST(proposals_land_on_the_same_state_or_conflict),
-                                       FOLDER_TEST(edits_reach_the_stages_that_compose_the_file),
-                                       CONTEXT_TEST(malformed_json_ops_say_what_is_wrong)};
+    const struct CMUnitTest tests[] = {
+        FOLDER_TEST(layers_are_ranked_and_named_explicitly),
+        FOLDER_TEST(a_batch_is_whole_or_nothing_and_is_heard_once),
+        FOLDER_TEST(generations_rise_and_guard_writes),
+        FOLDER_TEST(sync_gives_ops_while_it_can_and_then_a_snapshot),
+        FOLDER_TEST(an_op_on_what_the_view_layer_brings_in_is_synced_by_snapshot),
+        FOLDER_TEST(targets_resolve_to_scopes),
+        FOLDER_TEST(proposals_keep_to_their_scopes),
+        FOLDER_TEST(proposals_land_on_the_same_state_or_conflict),
+        FOLDER_TEST(edits_reach_the_stages_that_compose_the_file),
+        CONTEXT_TEST(malformed_json_ops_say_what_is_wrong)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
