@@ -66,13 +66,17 @@ class Maker:
     def transform(self) -> str:
         r = self.r
         scales = [(0, 0, 0), (-1, 1, 1), (1, -2, 1), (2, 2, 2), self.vector(0.5, 2), self.vector(0.5, 2)]
+        # Between matrix samples a frame apart or less, scrim keeps a turn rigid where OpenUSD shears it.
+        apart = sorted({2.0 * (t // 2) for t in self.times()})
         ops = {
             "translate": self.sampled("double3 xformOp:translate", self.vector),
             "rotateXYZ": self.sampled("float3 xformOp:rotateXYZ", lambda: self.vector(-200, 200)),
             "rotateZ": self.sampled("float xformOp:rotateZ", lambda: r.choice([0, 180, 360, 720])),
             "rotateY": self.spline(),
             "orient": self.sampled("quatd xformOp:orient", self.turn),
-            "transform": self.sampled("matrix4d xformOp:transform", self.matrix),
+            "transform": self.sampled(
+                "matrix4d xformOp:transform", self.matrix, apart if r.random() < 0.65 else apart[:1]
+            ),
             "scale": self.sampled("float3 xformOp:scale", lambda: r.choice(scales)),
         }
         order = [name for name in ops if r.random() < 0.3]
