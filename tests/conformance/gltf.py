@@ -117,7 +117,7 @@ class Gltf:
         worlds = self.worlds(nodes, root) if nodes else np.zeros(0)
         alike: dict[tuple[int, int], list[int]] = {}
         for i, node in enumerate(nodes):
-            if "mesh" in node:
+            if "mesh" in node and worlds[i, :3, :3].any():
                 alike.setdefault((node["mesh"], i if node.keys() & {"skin", "weights"} else -1), []).append(i)
         draws = []
         for (mesh, _), members in alike.items():
