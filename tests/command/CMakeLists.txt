@@ -7,7 +7,7 @@ target_compile_definitions(test_shell PUBLIC SCRIM="$<TARGET_FILE:scrim_command>
 foreach(name check convert explain options outputs)
     add_executable(test_command_${name} ${name}.c)
     target_link_libraries(test_command_${name} PRIVATE test_shell)
-    add_dependencies(test_command_${name} scrim_command list_meshes own_entities write_pyramid)
+    add_dependencies(test_command_${name} scrim_command list_meshes own_entities play write_pyramid)
     add_test(NAME command_${name} COMMAND test_command_${name})
 endforeach()
 

@@ -133,6 +133,9 @@ static void the_examples_write_and_read_a_scene(void **state)
     assert_prints(RUN_WITH((test_setting){0}, EXAMPLES "/list_meshes", "pyramid.usda"), 0,
                   "/P: 5 points, 5 faces\n");
     assert_complains(RUN_WITH((test_setting){0}, EXAMPLES "/list_meshes", "none.usda"), 1, "no such file");
+    assert_prints(
+        RUN_WITH((test_setting){0}, EXAMPLES "/play", SOURCE_DIR "/tests/browser/fixtures/motion.usda"), 0,
+        "1 skins and 2 morphed meshes changed");
     assert_prints(RUN_WITH((test_setting){0}, EXAMPLES "/own_entities", "pyramid.usda"), 0,
                   "/Ball moved to (0, 2, 0)\n");
 }
