@@ -150,7 +150,8 @@ static bool misses(const trial *t, size_t first, size_t count, double share, dou
     return error > slack + share * size;
 }
 
-/* Tries the plain blend of the quaternions. Where that is right, a spherical one is too. */
+/* Tries the plain blend of the quaternions. Where that is right, a spherical one is too. Noise would hide
+ * how the two differ, so turns are also kept within 25 degrees. */
 static bool misses_turn(const trial *t, double tolerance)
 {
     double agreement = 0, length = 0, along = 0;
@@ -161,7 +162,8 @@ static bool misses_turn(const trial *t, double tolerance)
         length += blend * blend;
         along += blend * t->truth[i];
     }
-    return 4 * (1 - along * along / length) > tolerance * tolerance;
+    bool wide = fabs(agreement) < 0.976 && t->share < 0.5;
+    return wide || 4 * (1 - along * along / length) > tolerance * tolerance;
 }
 
 static bool strays(const keyer *k, uint32_t index, moment a, moment b, moment probe)
