@@ -26,9 +26,9 @@ endif()
 option(SCRIM_USDC_WRITER "Write crate files (needs liblz4)" ${lz4_found})
 
 # A room includes only the rooms before it.
-set(rooms base geometry image layer asset format compose stage schema scene extract protocol replay repack gltf check document world api)
+set(rooms base geometry image layer asset format compose stage schema scene extract protocol replay repack gltf document world physics check sim api)
 if(WASI)
-    list(REMOVE_ITEM rooms replay)
+    list(REMOVE_ITEM rooms replay physics check sim)
 endif()
 list(TRANSFORM rooms REPLACE ".+" "src/\\0/*.c" OUTPUT_VARIABLE patterns)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
@@ -61,6 +61,10 @@ endif()
 
 if(NOT WASI)
     add_subdirectory(src/grid)
+endif()
+
+if(NOT WASI)
+    include(cmake/engines.cmake)
 endif()
 
 if(SCRIM_APP)

@@ -21,13 +21,22 @@ WEB_FILES = web tests/browser tests/grid eslint.config.js
 GRID = -DSCRIM_GRID=ON -DSCRIM_GRID_CLIENT=ON
 SANITIZED = $(GRID) -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1
 
-.PHONY: all edit grid test-grid run web view test test-c test-browser test-address test-thread bench fuzz lint format clean
+.PHONY: python modelica test-modelica all edit grid test-grid run web view test test-c test-browser test-address test-thread bench fuzz lint format clean
 .NOTPARALLEL:
 .SILENT:
 
 all edit grid:
 	tools/need native grid
 	$(call build,build,$(GRID))
+
+# Python programs are run only by a build that was asked for them, as by `make python`.
+python:
+	tools/need native grid python
+	$(call build,build,$(GRID) -DSCRIM_PYTHON=ON)
+
+modelica:
+	tools/conda-run modelica omc --version
+	$(MAKE) all
 
 run: all
 	build/scrim extract "$(FILE)" -o build/example
@@ -58,6 +67,11 @@ test-c:
 	tools/need native view grid tests
 	$(call build,build,-DSCRIM_TESTS=ON -DSCRIM_VIEW=ON $(GRID))
 	ctest --test-dir build -j $(JOBS) --output-on-failure
+
+test-modelica: modelica
+	tools/need tests python
+	$(call build,build,-DSCRIM_TESTS=ON -DSCRIM_PYTHON=ON)
+	ctest --test-dir build -j $(JOBS) --output-on-failure -C modelica -R 'modelica_|sim_scripts'
 
 test-grid: grid $(NPM)
 	$(ESBUILD) --platform=node --packages=external tests/grid/*.test.ts --outdir=build/grid
@@ -94,7 +108,7 @@ bench: all
 
 # clang-tidy gets one file a run, as version 14 carries analyzer state from one to the next.
 lint: $(NPM)
-	tools/need native view grid wasm tests sanitizers lint
+	tools/need native view grid wasm tests sanitizers lint python
 	clang-format --dry-run --Werror $(C_FILES) bench/*.cpp tests/*.cpp tests/*/*.cpp
 	shellcheck .ci/run $$(grep -rlE '^#!.*sh$$' tools tests)
 	node_modules/.bin/prettier --check --log-level=warn $(WEB_FILES)
@@ -104,10 +118,11 @@ lint: $(NPM)
 	tools/conda-run lint ruff format --check -q .
 	tools/conda-run lint ruff check -q .
 	tools/conda-run lint mypy --no-error-summary $(call sources,-name '*.py')
-	$(call build,build/address,$(ADDRESS) -DSCRIM_VIEW=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON,scrim)
+	tools/conda-run modelica omc --version >/dev/null
+	cmake -S . -B build/lint $(ADDRESS) -DSCRIM_VIEW=ON -DSCRIM_PYTHON=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON >/dev/null
 	clang-tidy --quiet web/runtime/bridge.c -- --target=wasm32-wasi -std=c11 -Iinclude
 	printf '%s\n' $(filter-out web/% %.h,$(C_FILES)) | \
-		xargs -n 1 -P $(JOBS) clang-tidy --quiet -p build/address --extra-arg=-fno-caret-diagnostics
+		xargs -n 1 -P $(JOBS) clang-tidy --quiet -p build/lint --extra-arg=-fno-caret-diagnostics
 
 format: $(NPM)
 	tools/need lint

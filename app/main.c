@@ -35,6 +35,7 @@ static const command commands[] = {
       FLAGS_OUTPUT | FLAGS_FLATTEN | FLAGS_STAGE, false},
      app_cat},
     {{"edit", "", "Edit live documents by JSON-RPC on standard input and output", 0, false}, NULL},
+    {{"run", "FILE --seconds N", "Simulate a stage, and record its ports", 0, false}, NULL},
     {{"grid", "COMMAND ...", "Read, convert and serve Second Life and OpenSimulator materials", 0, false},
      NULL},
 };

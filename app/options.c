@@ -115,7 +115,34 @@ static bool take_purpose(app_options *o, char *value)
     }
 }
 
+static bool take_seconds(app_options *o, char *value)
+{
+    return sc_parse_double(sc_str_from(value), &o->sim.seconds) && o->sim.seconds >= 0 &&
+           o->sim.seconds <= 1e9;
+}
+
+static bool take_tick_rate(app_options *o, char *value)
+{
+    return sc_parse_double(sc_str_from(value), &o->sim.tick_rate) && o->sim.tick_rate >= 1 &&
+           o->sim.tick_rate <= 10000;
+}
+
+static bool take_record(app_options *o, char *value)
+{
+    o->sim.records[o->sim.record_count++] = value;
+    return value[0] == '/';
+}
+
 /* NOLINTEND(readability-non-const-parameter) */
+
+static bool take_setting(app_options *o, char *value)
+{
+    char *equals = strchr(value, '=');
+    double number;
+    o->sim.settings[o->sim.setting_count++] = value;
+    return equals && sc_parse_double(sc_str_from(equals + 1), &number) && isfinite(number) &&
+           cut(value, equals);
+}
 
 static bool take_limit(app_options *o, char *value)
 {
@@ -199,6 +226,20 @@ static const flag flags[] = {
     {"--restore-runtime", NULL, NULL, FLAGS_EDIT,
      SET(edit.restore_runtime, "read a Twin's saved runtime layers")},
     {"--no-runtime-write", NULL, NULL, FLAGS_EDIT, SET(edit.no_runtime_write, "never save them")},
+    {"--seconds", NULL, "N", FLAGS_RUN,
+     TAKE(take_seconds, "how long to simulate (10)", "a number from 0, such as 2.5")},
+    {"--record", NULL, "/Prim.port...", FLAGS_RUN,
+     TAKE(take_record, "the ports to record (outputs and positions)", "ports, such as /Ball.position_y")},
+    {"--set", NULL, "/Prim.port=N", FLAGS_RUN,
+     TAKE(take_setting, "hold an input at a value", "/Prim.port=N")},
+    {"--plot", NULL, "OUT.svg", FLAGS_RUN, SET(sim.plot, "draw the recorded ports")},
+    {"--bake", NULL, "OUT.usda", FLAGS_RUN, SET(sim.bake, "write the stage with its motion as time samples")},
+    {"--tick-rate", NULL, "N", FLAGS_SIM,
+     TAKE(take_tick_rate, "ticks in a second (60)", "a number from 1 to 10000")},
+    {"--allow-native", NULL, NULL, FLAGS_SIM,
+     SET(sim.allow_native, "run Python, Modelica and FMUs, which can reach this machine")},
+    {"--lenient", NULL, NULL, FLAGS_SIM, SET(sim.lenient, "let wires read a model's undeclared outputs")},
+    {"--model-cache", NULL, "DIR", FLAGS_SIM, SET(sim.cache, "keep compiled models here")},
     {"--time", NULL, "T", FLAGS_POSE,
      TAKE(take_time, "the time code to use, instead of the start",
           "a number, with a point for any fraction, such as 1.5")},
@@ -334,8 +375,12 @@ static bool make_lists(app_options *options, size_t most)
         SCRIM_STAGE_OPTIONS(.assets = &options->assets, .variants = lists->variants,
                             .fallbacks = lists->fallbacks, .mask = lists->mask, .muted_layers = lists->muted);
     options->files = (const char **)calloc(most, sizeof(char *));
-    return options->files && lists->search_paths && lists->mask && lists->muted && lists->schemes &&
-           lists->variants && lists->fallbacks;
+    options->sim = (app_sim_flags){.seconds = 10,
+                                   .tick_rate = 60,
+                                   .records = (const char **)calloc(most, sizeof(char *)),
+                                   .settings = (const char **)calloc(most, sizeof(char *))};
+    return options->sim.records && options->sim.settings && options->files && lists->search_paths &&
+           lists->mask && lists->muted && lists->schemes && lists->variants && lists->fallbacks;
 }
 
 int app_options_parse(app_options *options, const app_usage *usage, int argc, char **argv)
@@ -354,6 +399,9 @@ int app_options_parse(app_options *options, const app_usage *usage, int argc, ch
         if (is_operand && usage->flags & FLAGS_BATCH) {
             options->files[options->file_count++] = *next++;
             options->file = options->files[0];
+        } else if (is_operand && options->sim.record_count && **next == '/' &&
+                   (options->file || !strstr(*next, ".usd"))) {
+            take_record(options, *next++);
         } else if (is_operand) {
             if (options->path || (options->file && !usage->takes_path))
                 return misuse(usage, "\"%s\" is one argument too many", *next);
@@ -380,6 +428,8 @@ void app_options_release(app_options *options)
     if (!lists)
         return;
     free((void *)lists->search_paths);
+    free((void *)options->sim.records);
+    free((void *)options->sim.settings);
     free((void *)lists->mask);
     free((void *)lists->muted);
     free((void *)options->files);

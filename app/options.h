@@ -22,7 +22,9 @@ enum {
     FLAGS_GRID_SERVER = 512,
     FLAGS_DESCRIPTION = 1 << 12,
     FLAGS_BATCH = 1 << 13,
-    FLAGS_EDIT = 1 << 16
+    FLAGS_EDIT = 1 << 16,
+    FLAGS_SIM = 1 << 17,
+    FLAGS_RUN = 1 << 18
 };
 
 typedef struct app_usage {
@@ -37,6 +39,14 @@ typedef struct app_edit_options {
     const char *library, *library_cache, *journal;
     bool no_journal, flush, restore_runtime, no_runtime_write;
 } app_edit_options;
+
+typedef struct app_sim_flags {
+    double seconds, tick_rate;
+    const char **records, **settings; /* a setting is a port, and after its NUL a number */
+    size_t record_count, setting_count;
+    const char *plot, *bake, *cache;
+    bool allow_native, lenient;
+} app_sim_flags;
 
 /* It points into itself and into `argv`, so it must not be copied. */
 typedef struct app_options {
@@ -56,6 +66,7 @@ typedef struct app_options {
     scrim_stage_options stage;
     scrim_extract_options extract;
     app_edit_options edit;
+    app_sim_flags sim;
     struct app_lists *lists;
 } app_options;
 

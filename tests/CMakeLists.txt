@@ -45,3 +45,7 @@ endif()
 if(SCRIM_GRID)
     add_subdirectory(grid)
 endif()
+
+if(TARGET scrim-run AND TARGET scrim_ode AND TARGET scrim_lua)
+    add_subdirectory(sim)
+endif()

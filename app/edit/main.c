@@ -5,10 +5,13 @@
 
 #include "base/error.h"
 #include "dispatch.h"
+#include "output.h"
 #include "run.h"
+#include "sim/simulator.h"
 
 typedef struct line_reader {
     edit_client *client;
+    app_simulator *simulator;
     sc_text line;  /* so far */
     bool skipping; /* the rest of a line that has been refused */
 } line_reader;
@@ -70,7 +73,7 @@ static scrim_status read_lines(line_reader *reader, scrim_error *error)
 {
     while (can_go_on(reader->client)) {
         struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
-        if (poll(&input, 1, edit_service_idle(reader->client->service)) == 0 || !input.revents)
+        if (poll(&input, 1, app_simulator_idle(reader->simulator)) == 0 || !input.revents)
             continue;
         char piece[1 << 16];
         ssize_t size = read(STDIN_FILENO, piece, sizeof piece);
@@ -91,15 +94,22 @@ static scrim_status edit(app_run *run)
     run->next_progress_ms = INFINITY;
     edit_service service;
     scrim_status status = edit_service_open(&service, run->context, &run->options, &run->error);
+    app_simulator simulator = {0};
+    if (status == SCRIM_OK)
+        status = app_simulator_join(&simulator, &service, &run->error);
     if (status == SCRIM_OK)
         status = app_check_strict(run);
     if (status == SCRIM_OK) {
         edit_client client;
-        edit_client_join(&client, &service, run->out.writer);
-        line_reader reader = {.client = &client};
+        app_output replies = {.open = true, .descriptor = app_claim_standard_output()};
+        edit_client_join(&client, &service, app_output_writer(&replies));
+        line_reader reader = {.client = &client, .simulator = &simulator};
         sc_text_init(&reader.line, run->context);
         status = read_lines(&reader, &run->error);
+        if (replies.failure)
+            status = sc_fail(&run->error, SCRIM_ERROR_IO, "cannot write to standard output");
         sc_text_release(&reader.line);
+        app_simulator_stop(&simulator);
         edit_client_leave(&client);
         run->context->failures = 0; /* each refused allocation has failed its own request */
     }
@@ -111,6 +121,6 @@ int main(int argc, char **argv)
 {
     static const app_usage usage = {"edit", "",
                                     "Edit live documents by JSON-RPC on standard input and output",
-                                    FLAGS_STAGE | FLAGS_POSE | FLAGS_EDIT, false};
+                                    FLAGS_STAGE | FLAGS_POSE | FLAGS_EDIT | FLAGS_SIM, false};
     return app_main(&usage, edit, argc - 1, argv + 1);
 }

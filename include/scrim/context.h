@@ -142,7 +142,9 @@ typedef enum scrim_limit {
     SCRIM_LIMIT_ANIMATION_BYTES,  /**< Keys and morph targets of a scene. What does not fit holds still. */
     SCRIM_LIMIT_MOVING_INSTANCES, /**< Nodes made so that point instances can move. Likewise. */
     SCRIM_LIMIT_GRID_BYTES,       /**< One LLSD document, expanded mesh block or download from a grid. */
-    SCRIM_LIMIT_MESSAGE_BYTES     /**< One message to `scrim edit`. */
+    SCRIM_LIMIT_MESSAGE_BYTES,    /**< One message to `scrim edit`. */
+    SCRIM_LIMIT_SCRIPT_STEPS,     /**< Instructions in one call of a Lua hook. */
+    SCRIM_LIMIT_SCRIPT_BYTES      /**< Memory of one Lua script. */
 } scrim_limit;
 
 typedef struct scrim_context scrim_context;

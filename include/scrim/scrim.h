@@ -8,8 +8,10 @@
 #include "scrim/flatten.h"
 #include "scrim/gltf.h"
 #include "scrim/layer.h"
+#include "scrim/physics.h"
 #include "scrim/player.h"
 #include "scrim/prim.h"
+#include "scrim/sim.h"
 #include "scrim/world.h"
 
 #endif

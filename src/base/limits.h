@@ -22,9 +22,11 @@
     LIMIT(SCRIM_LIMIT_ANIMATION_BYTES, "animation-bytes", SC_GIB / 4, INT32_MAX) \
     LIMIT(SCRIM_LIMIT_MOVING_INSTANCES, "moving-instances", 20000, INT32_MAX)    \
     LIMIT(SCRIM_LIMIT_GRID_BYTES, "grid-bytes", 64 << 20, INT32_MAX)             \
-    LIMIT(SCRIM_LIMIT_MESSAGE_BYTES, "message-bytes", 32 << 20, INT32_MAX)
+    LIMIT(SCRIM_LIMIT_MESSAGE_BYTES, "message-bytes", 32 << 20, INT32_MAX)       \
+    LIMIT(SCRIM_LIMIT_SCRIPT_STEPS, "script-steps", 50000000, INT64_MAX / 2)     \
+    LIMIT(SCRIM_LIMIT_SCRIPT_BYTES, "script-bytes", 64 << 20, INT64_MAX)
 
-enum { SC_LIMIT_COUNT = SCRIM_LIMIT_MESSAGE_BYTES + 1 };
+enum { SC_LIMIT_COUNT = SCRIM_LIMIT_SCRIPT_BYTES + 1 };
 
 enum { SC_LLSD_MAX_DEPTH = 200 }; /* or the nesting limit, if that is lower */
 

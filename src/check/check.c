@@ -100,6 +100,7 @@ scrim_status sc_stage_find_faults(const sc_stage *stage, const double *time, sc_
                     .one_time = time != NULL};
     sc_check_composition(&c);
     check_prims(&c);
+    sc_check_simulation(&c);
     sc_check_dependencies(&c);
     add_placed(&c);
     sc_sort(findings->items.data, findings->items.count, sizeof(sc_finding), by_place, NULL);

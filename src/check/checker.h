@@ -135,10 +135,12 @@ const char *sc_guess_stage_path(sc_checker *c, sc_path wrong);
 const char *sc_guess_layer_path(sc_checker *c, const sc_layer *layer, sc_path wrong);
 const char *sc_guess_asset_path(sc_checker *c, const sc_layer *author, sc_str wrong);
 
-/* The checks themselves. All but the first two are of the prim in hand. */
+/* The checks themselves. All but the first three are of the prim in hand. */
 
 void sc_check_composition(sc_checker *c);
 void sc_check_dependencies(sc_checker *c); /* after all prims, to know which opinions are in use */
+
+void sc_check_simulation(sc_checker *c);
 
 void sc_check_declarations(sc_checker *c);
 void sc_check_asset_attribute(sc_checker *c, sc_token name);

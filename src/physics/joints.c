@@ -1,0 +1,173 @@
+/* Joints, each restated as two frames and the six ways in which one can move in the other. */
+#include "physics/physics.h"
+
+#define FREE ((double)INFINITY)
+
+enum { ALONG_X = 0, ABOUT_X = 3, WAYS = 6 };
+
+typedef struct stored_joint {
+    scrim_physics_joint joint;
+    scrim_joint_freedom freedoms[WAYS];
+    sc_path hinges[2];
+} stored_joint;
+
+/* Metres or radians in one authored unit. */
+static double unit_of(const sc_physics_reader *r, size_t way)
+{
+    return way < ABOUT_X ? r->units.meters : SC_PI / 180;
+}
+
+static void set_limit(const sc_physics_reader *r, stored_joint *j, size_t way, double low, double high)
+{
+    j->freedoms[way].low = low > high || low == FREE ? 0 : low * unit_of(r, way);
+    j->freedoms[way].high = low > high || high == -FREE ? 0 : high * unit_of(r, way);
+}
+
+/* WAYS if the name means nothing for that kind of joint. */
+static size_t way_named(const sc_physics_reader *r, scrim_physics_joint_kind kind, sc_token name)
+{
+    static const char *const names[] = {"transX", "transY", "transZ", "rotX", "rotY", "rotZ"};
+    const char *text = sc_token_text(r->physics->context, name);
+    if (kind == SCRIM_PHYSICS_REVOLUTE || kind == SCRIM_PHYSICS_PRISMATIC)
+        return strcmp(text, kind == SCRIM_PHYSICS_REVOLUTE ? "angular" : "linear") != 0 ? WAYS
+               : kind == SCRIM_PHYSICS_REVOLUTE                                         ? ABOUT_X
+                                                                                        : ALONG_X;
+    size_t way = 0;
+    while (way < WAYS && strcmp(text, names[way]) != 0)
+        way++;
+    return way;
+}
+
+static double finite_or_zero(double value)
+{
+    return isfinite(value) ? value : 0;
+}
+
+static void set_drive(const sc_physics_reader *r, scrim_joint_freedom *f, size_t way,
+                      const sc_joint_drive *drive)
+{
+    double unit = unit_of(r, way),
+           force = r->units.kilograms * r->units.meters * (way < ABOUT_X ? 1 : r->units.meters);
+    f->driven = true;
+    f->by_acceleration = strcmp(sc_token_text(r->physics->context, drive->type), "acceleration") == 0;
+    double gain = f->by_acceleration ? 1 : force / unit;
+    f->stiffness = fmin(fmax(drive->stiffness, 0), (double)FLT_MAX) * gain;
+    f->damping = fmin(fmax(drive->damping, 0), (double)FLT_MAX) * gain;
+    f->max_force = fmax(drive->max_force, 0) * force;
+    f->target = finite_or_zero(drive->target_position) * unit;
+    f->target_velocity = finite_or_zero(drive->target_velocity) * unit;
+}
+
+static void ignore(const sc_physics_reader *r, const stored_joint *j, const char *what, sc_token axis)
+{
+    sc_warn(r->reader.diagnostics, "bad-physics", sc_place_at(j->joint.prim.id),
+            "this kind of joint has no axis \"%s\", so its %s is ignored",
+            sc_token_text(r->physics->context, axis), what);
+}
+
+static void read_freedoms(const sc_physics_reader *r, const sc_physics_joint *authored, stored_joint *j)
+{
+    scrim_physics_joint_kind kind = j->joint.kind;
+    for (size_t way = 0; way < WAYS; way++) {
+        j->joint.freedoms[way] = &j->freedoms[way];
+        if (kind > SCRIM_PHYSICS_SPHERICAL || (kind == SCRIM_PHYSICS_SPHERICAL && way >= ABOUT_X))
+            set_limit(r, j, way, -FREE, FREE);
+    }
+    if (kind == SCRIM_PHYSICS_REVOLUTE || kind == SCRIM_PHYSICS_PRISMATIC)
+        set_limit(r, j, kind == SCRIM_PHYSICS_REVOLUTE ? ABOUT_X : ALONG_X, authored->lower, authored->upper);
+    for (const sc_joint_limit *l = authored->limits; l && l < authored->limits + authored->limit_count; l++) {
+        if (way_named(r, kind, l->axis) < WAYS) {
+            set_limit(r, j, way_named(r, kind, l->axis), l->low, l->high);
+        } else if (strcmp(sc_token_text(r->physics->context, l->axis), "distance") == 0) {
+            j->joint.distance[0] = fmax(l->low, 0) * r->units.meters;
+            j->joint.distance[1] = fmax(l->high, 0) * r->units.meters;
+        } else {
+            ignore(r, j, "limit", l->axis);
+        }
+    }
+    for (const sc_joint_drive *d = authored->drives; d && d < authored->drives + authored->drive_count; d++) {
+        size_t way = way_named(r, kind, d->axis);
+        if (way < WAYS)
+            set_drive(r, &j->freedoms[way], way, d);
+        else
+            ignore(r, j, "drive", d->axis);
+    }
+}
+
+/* The frame's axes are cycled, so that the joint's own is X. */
+static bool read_end(const sc_physics_reader *r, const sc_physics_joint *authored, size_t end,
+                     scrim_physics_joint *joint)
+{
+    sc_path target = authored->targets[end];
+    if (target && !sc_stage_find(r->reader.stage, target).prim) {
+        sc_warn(r->reader.diagnostics, "bad-physics", sc_place_at(joint->prim.id),
+                "<%s> does not exist, so the joint is left out", sc_path_text(r->physics->context, target));
+        return false;
+    }
+    joint->bodies[end] = sc_physics_body_of(r->physics, r->reader.stage, target);
+    sc_matrix place = sc_physics_to_body(r, target, joint->bodies[end]);
+    sc_matrix turn = sc_matrix_from_quat(authored->rotations[end]), cycled = turn;
+    bool has_axis = joint->kind >= SCRIM_PHYSICS_REVOLUTE && joint->kind <= SCRIM_PHYSICS_SPHERICAL;
+    size_t axis = !has_axis || authored->axis == SC_T_X ? 0 : authored->axis == SC_T_Y ? 1 : 2;
+    for (size_t k = 0; k < 3; k++)
+        memcpy(cycled.m[k], turn.m[(axis + k) % 3], sizeof turn.m[k]);
+    sc_rigid frame = {sc_v3_through(&place, sc_v3_of(authored->positions[end])),
+                      sc_quat_after(sc_rigid_from_matrix(&place).q, sc_rigid_from_matrix(&cycled).q)};
+    joint->frames[end] = sc_rigid_public(frame);
+    return isfinite(sc_v3_length(frame.p));
+}
+
+static void read_joint(sc_physics_reader *r, sc_prim_at at)
+{
+    sc_physics *physics = r->physics;
+    sc_physics_joint authored = sc_physics_joint_read(&r->reader, at);
+    if (authored.enabled && authored.kind == SC_JOINT_UNKNOWN)
+        sc_warn(r->reader.diagnostics, "bad-physics", sc_place_at(at.path), "%s joints are left out",
+                sc_token_text(physics->context, at.prim->type));
+    stored_joint *j =
+        authored.enabled && authored.kind != SC_JOINT_UNKNOWN ? SC_NEW(&physics->arena, stored_joint) : NULL;
+    if (!j)
+        return;
+    const double m = r->units.meters, force = r->units.kilograms * m, *cone = authored.cone_angles;
+    j->joint = (scrim_physics_joint){
+        .prim = {r->reader.stage, at.path},
+        .index = physics->joints.count,
+        .kind = (scrim_physics_joint_kind)authored.kind,
+        .cone = {cone[0] < 0 ? FREE : cone[0] * SC_PI / 180, cone[1] < 0 ? FREE : cone[1] * SC_PI / 180},
+        .distance = {fmax(authored.min_distance, 0) * m,
+                     authored.max_distance < 0 ? FREE : authored.max_distance * m},
+        .break_force = authored.break_force * force,
+        .break_torque = authored.break_torque * force * m,
+        .gear_ratio = finite_or_zero(authored.gear_ratio)};
+    memcpy(j->hinges, authored.hinges, sizeof j->hinges);
+    read_freedoms(r, &authored, j);
+    if (!read_end(r, &authored, 0, &j->joint) || !read_end(r, &authored, 1, &j->joint) ||
+        !SC_PUSH(physics->context, &physics->joints, &j->joint))
+        return;
+    sc_physics_file(physics, SC_FEATURE_JOINT, at.path, j);
+    if (!authored.collides) {
+        const scrim_body *const *bodies = j->joint.bodies;
+        sc_physics_filter(physics, bodies[0] ? bodies[0]->prim.id : authored.targets[0],
+                          bodies[1] ? bodies[1]->prim.id : authored.targets[1]);
+    }
+}
+
+static void find_hinges(const sc_physics_reader *r, stored_joint *gear)
+{
+    for (size_t k = 0; k < 2; k++) {
+        const scrim_physics_joint *hinge = sc_physics_find(r->physics, SC_FEATURE_JOINT, gear->hinges[k]);
+        gear->joint.hinges[k] = hinge && hinge->kind == SCRIM_PHYSICS_REVOLUTE ? hinge : NULL;
+        if (!gear->joint.hinges[k])
+            sc_warn(r->reader.diagnostics, "bad-physics", sc_place_at(gear->joint.prim.id),
+                    "hinge%zu is not a revolute joint, so the gear does nothing", k);
+    }
+}
+
+void sc_read_joints(sc_physics_reader *r)
+{
+    for (size_t i = 0; i < r->found[SC_FEATURE_JOINT].count; i++)
+        read_joint(r, r->found[SC_FEATURE_JOINT].data[i]);
+    for (size_t i = 0; i < r->physics->joints.count; i++)
+        if (r->physics->joints.data[i]->kind == SCRIM_PHYSICS_GEAR)
+            find_hinges(r, (stored_joint *)r->physics->joints.data[i]);
+}
