@@ -93,7 +93,7 @@ static void start(batch *b, worker *w)
     pid_t process = piped ? fork() : -1;
     if (process == 0)
         work(b, job, ends[1]);
-    outcome result = {FAILED};
+    outcome result = {.kind = FAILED};
     sc_fail(&result.error, SCRIM_ERROR_IO, "cannot start a process: %s", strerror(errno));
     if (piped)
         close(ends[1]);
@@ -110,7 +110,7 @@ static void collect(batch *b, worker *w, int status)
 {
     outcome result;
     if (read(w->pipe, &result, sizeof result) != sizeof result) {
-        result = (outcome){FAILED};
+        result = (outcome){.kind = FAILED};
         sc_fail(&result.error, SCRIM_ERROR_IO, "its process ended early: %s",
                 WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it gave no answer");
     }

@@ -99,9 +99,7 @@ static void lint_network(sc_linter *l, sc_prim_at root)
                     "it is in the network <%s>, but is not a Modelica file", text_of(l, root.path));
         lint_member(l, at, members);
     }
-    /* Another synthesizer's members are actuators, and it makes the root's outputs itself. */
-    sc_str kind = sc_read_named_text(&l->reader, root.prim, "lunco:synthesizer");
-    if (kind.size && !sc_str_equal(kind, SC_STR("acausal-network")))
+    if (!models && sc_network_actuators(&l->reader, root).count) /* it makes the root's outputs itself */
         return;
     if (expands && !models)
         sc_lint(l,

@@ -117,10 +117,68 @@ static bool read_end(const sc_physics_reader *r, const sc_physics_joint *authore
     return isfinite(sc_v3_length(frame.p));
 }
 
+static bool is_authored(const sc_physics_reader *r, sc_prim_at at, const char *stem)
+{
+    scrim_context *context = r->physics->context;
+    return sc_has_authored_value(&r->reader, at.prim,
+                                 sc_token_join(context, sc_str_from(stem), SC_STR("0"))) ||
+           sc_has_authored_value(&r->reader, at.prim, sc_token_join(context, sc_str_from(stem), SC_STR("1")));
+}
+
+static bool is_apart(const scrim_physics_joint *joint, size_t first_way, sc_v3 offset, double tolerance)
+{
+    bool apart = false;
+    for (size_t k = 0; k < 3; k++) {
+        const scrim_joint_freedom *f = joint->freedoms[first_way + k];
+        apart |= f->low == f->high && fabs(sc_v3_at(offset, k) - f->low) > tolerance;
+    }
+    return apart;
+}
+
+/* Frames that do not meet are pulled together with a jolt. Nobody means that of two bodies whose frames are
+ * left out altogether, as LunCoSim's are, so those are held as they are placed. */
+static void make_frames_meet(const sc_physics_reader *r, sc_prim_at at, scrim_physics_joint *joint)
+{
+    const double metres = 0.01, radians = 0.02;
+    sc_rigid poses[2], frames[2];
+    for (size_t k = 0; k < 2; k++) {
+        poses[k] = joint->bodies[k] ? sc_rigid_of(&joint->bodies[k]->pose) : SC_RIGID_IDENTITY;
+        frames[k] = sc_rigid_within(poses[k], sc_rigid_of(&joint->frames[k]));
+    }
+    sc_rigid offset = sc_rigid_within(sc_rigid_back(frames[0]), frames[1]);
+    bool shifted = is_apart(joint, ALONG_X, offset.p, metres),
+         turned = is_apart(joint, ABOUT_X, sc_quat_vector(offset.q), radians);
+    bool joins_two = joint->bodies[0] && joint->bodies[1];
+    if ((shifted && (!joins_two || is_authored(r, at, "physics:localPos"))) ||
+        (turned && (!joins_two || is_authored(r, at, "physics:localRot")))) {
+        sc_warn(r->reader.diagnostics, "bad-physics", sc_place_at(at.path),
+                "its frames do not meet, so it jolts its bodies into place");
+        return;
+    }
+    if (shifted)
+        joint->frames[0] =
+            sc_rigid_public(sc_rigid_within(sc_rigid_back(poses[0]), (sc_rigid){frames[1].p, frames[0].q}));
+    if (turned)
+        joint->frames[1] =
+            sc_rigid_public(sc_rigid_within(sc_rigid_back(poses[1]), (sc_rigid){frames[1].p, frames[0].q}));
+}
+
+/* LunCoSim's gears have a drive, which PhysX's lack. Its stiffness engages them, and the first angle is then
+ * the ratio times the second. */
+static void take_gear_drive(sc_physics_joint *gear)
+{
+    if (gear->kind != SC_JOINT_GEAR || !gear->drive_count)
+        return;
+    gear->enabled &= gear->drives->stiffness > 0;
+    gear->gear_ratio = -1 / gear->gear_ratio;
+    gear->drive_count = 0;
+}
+
 static void read_joint(sc_physics_reader *r, sc_prim_at at)
 {
     sc_physics *physics = r->physics;
     sc_physics_joint authored = sc_physics_joint_read(&r->reader, at);
+    take_gear_drive(&authored);
     if (authored.enabled && authored.kind == SC_JOINT_UNKNOWN)
         sc_warn(r->reader.diagnostics, "bad-physics", sc_place_at(at.path), "%s joints are left out",
                 sc_token_text(physics->context, at.prim->type));
@@ -145,6 +203,7 @@ static void read_joint(sc_physics_reader *r, sc_prim_at at)
         !SC_PUSH(physics->context, &physics->joints, &j->joint))
         return;
     sc_physics_file(physics, SC_FEATURE_JOINT, at.path, j);
+    make_frames_meet(r, at, &j->joint);
     if (!authored.collides) {
         const scrim_body *const *bodies = j->joint.bodies;
         sc_physics_filter(physics, bodies[0] ? bodies[0]->prim.id : authored.targets[0],

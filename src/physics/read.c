@@ -1,6 +1,7 @@
 /* Finds the stage's physics, and reads its scene and bodies. */
 #include "base/error.h"
 #include "physics/physics.h"
+#include "schema/program.h"
 #include "schema/transform.h"
 
 sc_matrix sc_stage_transform(const sc_reader *reader, sc_path path)
@@ -97,11 +98,28 @@ static void read_gravity(sc_physics_reader *r)
                 "all bodies are in the first scene, so this one is ignored");
 }
 
+/* PhysX's vehicles cast rays from wheels that no joint holds. As bodies, those would drop off. */
+static bool is_ray_wheel(const sc_physics_reader *r, sc_prim_at at)
+{
+    const sc_found_prims *joints = &r->found[SC_FEATURE_JOINT];
+    if (!sc_has_api(&r->reader, at.prim, "PhysxVehicleWheelAPI"))
+        return false;
+    for (size_t i = 0; i < joints->count; i++) {
+        sc_physics_joint joint = sc_physics_joint_read(&r->reader, joints->data[i]);
+        if (joint.enabled && (sc_body_above(r->reader.stage, joint.targets[0]) == at.path ||
+                              sc_body_above(r->reader.stage, joint.targets[1]) == at.path))
+            return false;
+    }
+    sc_warn(r->reader.diagnostics, "bad-physics", sc_place_at(at.path),
+            "PhysX vehicles are not simulated, so the wheel is fixed to its body and does not drive");
+    return true;
+}
+
 static void read_body(sc_physics_reader *r, sc_prim_at at)
 {
     sc_physics *physics = r->physics;
     sc_rigid_body authored = sc_rigid_body_read(&r->reader, at);
-    scrim_body *body = authored.enabled ? SC_NEW(&physics->arena, scrim_body) : NULL;
+    scrim_body *body = authored.enabled && !is_ray_wheel(r, at) ? SC_NEW(&physics->arena, scrim_body) : NULL;
     if (!body || !SC_PUSH(physics->context, &physics->bodies, body))
         return;
     sc_matrix world = sc_world_transform(&r->reader, r->units, at.path);

@@ -128,6 +128,20 @@ bool sc_network_members(const sc_reader *reader, sc_prim_at root, sc_targets pro
     return loaded && !*missing;
 }
 
+sc_targets sc_network_actuators(const sc_reader *reader, sc_prim_at root)
+{
+    sc_list named = sc_property_targets(
+        reader, root, sc_token_from(reader->stage->context, SC_STR("collection:components:includes")));
+    sc_path *found = SC_ARRAY(reader->arena, sc_path, named.count);
+    uint32_t count = 0;
+    for (uint32_t i = 0; found && i < named.count; i++) {
+        const sc_prim *prim = sc_stage_find(reader->stage, (sc_path)named.items[i].key).prim;
+        if (prim && sc_prim_is_shown(prim) && sc_has_api(reader, prim, "LunCoForceActuatorAPI"))
+            found[count++] = (sc_path)named.items[i].key;
+    }
+    return (sc_targets){found, count};
+}
+
 bool sc_targets_hold(sc_targets list, sc_path path)
 {
     for (uint32_t i = 0; i < list.count; i++)

@@ -55,6 +55,10 @@ bool sc_is_network_root(const sc_reader *reader, const sc_prim *prim);
 bool sc_network_members(const sc_reader *reader, sc_prim_at root, sc_targets programs, sc_targets *members,
                         sc_path *missing);
 
+/* The force actuators that a root's collection names. A network of those shares out a torque, and is no
+ * model. */
+sc_targets sc_network_actuators(const sc_reader *reader, sc_prim_at root);
+
 bool sc_targets_hold(sc_targets list, sc_path path);
 
 #endif

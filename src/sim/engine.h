@@ -66,7 +66,7 @@ typedef struct sc_program {
     sc_token file;         /* 0 for text in the stage, or generated */
     sc_str source;         /* ends in a NUL */
     sc_token class_name;   /* or 0 */
-    const sc_token *parts; /* the files of a network's members */
+    const sc_token *parts; /* a network's members: their files, or for actuators their paths */
     size_t part_count;
     sc_variable *variables; /* a script's may be replaced between calls */
     size_t variable_count;

@@ -132,6 +132,17 @@ void sc_add_variable(sc_sim *sim, sc_variable_list *variables, uint32_t terminal
     (void)SC_PUSH(sim->context, variables, variable);
 }
 
+static void add_own_ports(sc_sim *sim, sc_path prim, sc_variable_list *variables)
+{
+    for (uint32_t i = 0; i < sim->wiring.terminals.count; i++) {
+        const sc_terminal *t = &sim->wiring.terminals.data[i];
+        bool is_own = (t->declared || !t->builtin.kind) && (t->is_input || !t->source_count);
+        if (is_own && sc_path_parent(sim->context, t->path) == prim)
+            sc_add_variable(sim, variables, i,
+                            sc_token_from(sim->context, sc_port_name(sim->context, t->path)));
+    }
+}
+
 static bool plan_single(sc_sim *sim, sc_running *r, sc_variable_list *variables)
 {
     sc_program *p = &r->program;
@@ -152,16 +163,22 @@ static bool plan_single(sc_sim *sim, sc_running *r, sc_variable_list *variables)
         p->source = sc_arena_str(&r->arena, source.text);
     else if (!sc_read_program_file(sim, p->prim, &source, &r->arena, &p->file, &p->source))
         return false;
-    for (uint32_t i = 0; i < sim->wiring.terminals.count; i++) {
-        const sc_terminal *t = &sim->wiring.terminals.data[i];
-        bool is_own = (t->declared || !t->builtin.kind) && (t->is_input || !t->source_count);
-        if (is_own && sc_path_parent(sim->context, t->path) == p->prim)
-            sc_add_variable(sim, variables, i,
-                            sc_token_from(sim->context, sc_port_name(sim->context, t->path)));
-    }
+    add_own_ports(sim, p->prim, variables);
     if (!r->is_script && !variables->count)
         SC_SIM_WARN(sim, "bad-program", p->prim, "it has no ports, so the model is not stepped");
     return p->source.data && (r->is_script || variables->count);
+}
+
+static bool plan_wrench(sc_sim *sim, sc_running *r, sc_targets actuators, sc_variable_list *variables)
+{
+    r->language = &sc_wrench_language;
+    r->is_script = true;
+    r->period = 1;
+    r->program.parts = sc_arena_copy(&r->arena, actuators.items, actuators.count, sizeof(sc_path));
+    r->program.part_count = actuators.count;
+    r->program.source = SC_STR("");
+    add_own_ports(sim, r->program.prim, variables);
+    return r->program.parts;
 }
 
 static bool plan_network(sc_sim *sim, sc_running *r, sc_targets members, sc_variable_list *variables)
@@ -170,9 +187,12 @@ static bool plan_network(sc_sim *sim, sc_running *r, sc_targets members, sc_vari
     sc_str kind =
         sc_read_named_text(&sim->reader, sc_stage_find(sim->reader.stage, root).prim, "lunco:synthesizer");
     double period;
+    sc_targets actuators = sc_network_actuators(&sim->reader, sc_stage_find(sim->reader.stage, root));
+    if (actuators.count && (!members.count || sc_str_equal(kind, SC_STR("actuator-wrench"))))
+        return plan_wrench(sim, r, actuators, variables);
     if (kind.size && !sc_str_equal(kind, SC_STR("acausal-network"))) {
         SC_SIM_FAULT(sim, "unsupported-program", root,
-                     "the synthesizer \"%s\" is not supported, so it does not run", kind.data);
+                     "the synthesizer \"%s\" is unknown or has no actuators, so it does not run", kind.data);
         return false;
     }
     if (!members.count)

@@ -160,6 +160,9 @@ bool sc_read_program_file(sc_sim *sim, sc_path prim, const sc_program_source *so
 bool sc_network_write(sc_sim *sim, sc_path root, sc_targets members, sc_running *running,
                       sc_variable_list *variables);
 
+/* wrench.c. The program's parts are its actuators' paths. */
+extern const sc_language sc_wrench_language;
+
 /* events.c */
 void sc_triggers_check(sc_sim *sim);
 void sc_events_deliver(sc_sim *sim);

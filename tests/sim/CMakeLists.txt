@@ -11,6 +11,6 @@ foreach(name colliders command mechanics modelica scripts wires)
 endforeach()
 
 # Each compiles a model, which takes half a minute, so they run only for `ctest -C modelica`.
-foreach(name spring network lander faults)
+foreach(name spring network lander named)
     add_test(NAME modelica_${name} CONFIGURATIONS modelica COMMAND test_sim_modelica "*${name}*")
 endforeach()

@@ -164,6 +164,23 @@ static void a_gear_couples_two_hinges(void **state)
     test_sim_close(&t);
 }
 
+static void parts_without_frames_stay_where_they_are_placed(void **state)
+{
+    test_sim t;
+    OPEN(&t, *state,
+         PRIM("Xform", "A", RIGID, PRIM("Xform", "W", RIGID ", \"PhysxVehicleWheelAPI\"", AT("(0, 0, 1)")))
+             BALL("B", "(3, 0, 0)", "") JOINT("Revolute", "J", "", TO("B") "rel physics:body0 = </A>\n")
+                 BALL("C", "(9, 0, 0)", "")
+                     JOINT("Fixed", "K", "", TO("C") "point3f physics:localPos0 = (8, 0, 0)\n"));
+    test_sim_run(&t, 1);
+    assert_near(test_port(&t, "/B.position_x"), 3, 1e-9);
+    assert_near(test_port(&t, "/C.position_x"), 8, 1e-6);
+    assert_int_equal(scrim_sim_get(t.sim, "/A/W.speed", &(double){0}, NULL), SCRIM_ERROR_NOT_FOUND);
+    assert_contains(test_faults(&t), "/A/W: PhysX vehicles");
+    assert_contains(test_faults(&t), "/K: its frames do not meet");
+    test_sim_close(&t);
+}
+
 static void a_joint_breaks_past_its_force(void **state)
 {
     test_sim t;
@@ -269,6 +286,7 @@ int main(void)
         CONTEXT_TEST(a_driven_joint_follows_its_torque_and_its_target),
         CONTEXT_TEST(limits_hold),
         CONTEXT_TEST(a_gear_couples_two_hinges),
+        CONTEXT_TEST(parts_without_frames_stay_where_they_are_placed),
         CONTEXT_TEST(a_joint_breaks_past_its_force),
         CONTEXT_TEST(units_and_up_axis_change_nothing),
         CONTEXT_TEST(bodies_follow_edits),

@@ -88,6 +88,29 @@ static void actuators_and_sensors_ride_on_their_body(void **state)
     test_sim_close(&t);
 }
 
+#define JET(name, direction)                                                      \
+    PRIM("Xform", name, "\"LunCoForceActuatorAPI\"",                              \
+         AT("(2, 0, 0)") "float3 lunco:forceActuator:direction = " direction "\n" \
+                         "double lunco:forceActuator:maxForce = 10\nstring "      \
+                         "lunco:forceActuator:commandOutput = \"" name "\"\n")
+
+static void a_network_of_actuators_shares_out_a_torque(void **state)
+{
+    test_sim t;
+    OPEN(&t, *state,
+         BODY("Sphere", "B", "(0, 0, 0)", JET("up", "(0, 1, 0)") JET("down", "(0, -1, 0)"))
+             PRIM("Scope", "N", "\"CollectionAPI:components\"",
+                  "rel collection:components:includes = [</B/up>, </B/down>]\n"
+                  "float inputs:desired_torque_z = -5\nfloat outputs:up\nfloat outputs:down\n"));
+    assert_within_1_percent(test_port(&t, "/N.down"), 0.25);
+    assert_near(test_port(&t, "/N.up"), 0, 0);
+    test_set_port(&t, "/N.desired_torque_z", 100, 0);
+    test_sim_run(&t, TICK);
+    assert_near(test_port(&t, "/N.up"), 1, 0);
+    assert_string_equal(test_faults(&t), "");
+    test_sim_close(&t);
+}
+
 #define EVENT(name, body) \
     "def LunCoEvent \"" name "\" {\nfloat inputs:trigger.connect = </A.inputs:x>\n" body "}\n"
 
@@ -139,6 +162,7 @@ int main(void)
         CONTEXT_TEST(a_loop_of_wires_advances_once_a_tick),
         CONTEXT_TEST(an_override_expires),
         CONTEXT_TEST(actuators_and_sensors_ride_on_their_body),
+        CONTEXT_TEST(a_network_of_actuators_shares_out_a_torque),
         CONTEXT_TEST(an_event_fires_once_its_trigger_has_stayed_up),
         CONTEXT_TEST(what_cannot_run_is_named),
     };

@@ -85,9 +85,10 @@ static scrim_status write_script(const job *j, scrim_error *error)
         add_load(&script, "source.mo");
     sc_text_format(&script,
                    "writeFile(\"flat.mo\", instantiateModel(%s));\n"
+                   "earlier := getErrorString();\n"
                    "buildModelFMU(%s, version=\"2.0\", fmuType=\"cs\", fileNamePrefix=\"model\", "
                    "platforms={\"static\"});\n"
-                   "writeFile(\"errors.txt\", getErrorString());\n",
+                   "writeFile(\"errors.txt\", earlier + getErrorString());\n",
                    j->class_name, j->class_name);
     scrim_status status = sc_write_file(inside(j, "build.mos"), sc_text_str(&script), error);
     sc_text_release(&script);
