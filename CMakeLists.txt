@@ -26,13 +26,13 @@ endif()
 option(SCRIM_USDC_WRITER "Write crate files (needs liblz4)" ${lz4_found})
 
 # A room includes only the rooms before it.
-set(rooms base geometry image layer asset format compose stage schema scene extract protocol replay repack gltf document world physics check sim api)
+set(rooms base geometry image layer asset format compose stage schema scene extract protocol replay repack gltf document world patch physics check sim api)
 if(WASI)
-    list(REMOVE_ITEM rooms replay physics check sim)
+    list(REMOVE_ITEM rooms replay sim)
 endif()
 list(TRANSFORM rooms REPLACE ".+" "src/\\0/*.c" OUTPUT_VARIABLE patterns)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
-list(FILTER sources EXCLUDE REGEX "/document/(json|sqlite)/") # see cmake/documents.cmake
+list(FILTER sources EXCLUDE REGEX "/document/sqlite/") # see cmake/documents.cmake
 if(NOT SCRIM_USDC_WRITER)
     list(FILTER sources EXCLUDE REGEX "/usdc/write[^/]*$")
 endif()

@@ -49,7 +49,7 @@ view: build/view/page.js
 web: build/web/babylon-usd-importer.worker.js build/view/page.js
 	tools/need native wasm
 	$(call build,build/wasm,--no-warn-unused-cli --toolchain cmake/wasm32.cmake -DSCRIM_APP=OFF)
-	cp build/wasm/web/babylon-usd-importer.wasm build/web/
+	cp build/wasm/web/*.wasm build/web/
 
 $(NPM): package-lock.json
 	tools/need node
@@ -120,7 +120,8 @@ lint: $(NPM)
 	tools/conda-run lint mypy --no-error-summary $(call sources,-name '*.py')
 	tools/conda-run modelica omc --version >/dev/null
 	cmake -S . -B build/lint $(ADDRESS) -DSCRIM_VIEW=ON -DSCRIM_PYTHON=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON >/dev/null
-	clang-tidy --quiet web/runtime/bridge.c -- --target=wasm32-wasi -std=c11 -Iinclude
+	for file in web/*/bridge.c; do \
+		clang-tidy --quiet $$file -- --target=wasm32-wasi -std=c11 -Iinclude -Isrc -Iapp -Iapp/edit || exit; done
 	printf '%s\n' $(filter-out web/% %.h,$(C_FILES)) | \
 		xargs -n 1 -P $(JOBS) clang-tidy --quiet -p build/lint --extra-arg=-fno-caret-diagnostics
 

@@ -35,6 +35,36 @@ static void add_prim_text(sc_text *out, sc_prim_at at)
     }
 }
 
+/* Nothing is printed until --strict has heard of the problems. */
+static scrim_status print_property(app_run *run, sc_prim_at at, sc_token name)
+{
+    double start = sc_value_number(sc_stage_metadata(run->stage, SC_T_startTimeCode), SC_TIME_EARLIEST);
+    sc_arena arena = SC_ARENA(run->context);
+    sc_diagnostics heard = SC_DIAGNOSTICS(run->context);
+    sc_reader reader = {run->stage, run->options.extract.time ? run->options.time : start, &arena, &heard};
+    sc_text text;
+    sc_text_init(&text, run->context);
+    if (run->options.json) {
+        sc_json json = SC_JSON(&text);
+        sc_json_begin_object(&json);
+        app_json_property(&json, &reader, at, name);
+        sc_json_end_object(&json);
+        sc_text_add_char(&text, '\n');
+    } else {
+        app_add_property(&text, &reader, at, name);
+    }
+    sc_stage_locate(run->stage, &heard);
+    for (size_t i = 0; i < heard.items.count; i++)
+        app_report(run, &heard.items.data[i]);
+    scrim_status status = app_check_strict(run);
+    if (status == SCRIM_OK)
+        sc_text_add(&run->out, sc_text_str(&text));
+    sc_text_release(&text);
+    sc_diagnostics_release(&heard);
+    sc_arena_release(&arena);
+    return status;
+}
+
 static scrim_status explain_property(app_run *run, sc_path path)
 {
     scrim_prim prim;
@@ -43,7 +73,7 @@ static scrim_status explain_property(app_run *run, sc_path path)
     sc_prim_at at = sc_stage_find(run->stage, prim.id);
     sc_token name = sc_path_name(run->context, path);
     if (sc_prim_has_property(at.prim, name))
-        return app_explain_property(run, at, name);
+        return print_property(run, at, name);
     return sc_fail(&run->error, SCRIM_ERROR_NOT_FOUND, "%s: %s has no property named %s", run->options.file,
                    owner, sc_token_text(run->context, name));
 }

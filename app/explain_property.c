@@ -277,52 +277,41 @@ static void add_opinions_json(sc_json *json, explanation *e)
     sc_json_end_array(json);
 }
 
-static void add_json(sc_text *out, explanation *e)
+static void add_json(sc_json *json, explanation *e)
 {
-    sc_json json = SC_JSON(out);
-    sc_json_begin_object(&json);
-    app_json_path(sc_json_key(&json, "path"), sc_path_property(out->context, e->at.path, e->name));
-    sc_json_string(sc_json_key(&json, "type"), type_name(e));
-    add_opinions_json(sc_json_key(&json, "opinions"), e);
+    app_json_path(sc_json_key(json, "path"), sc_path_property(json->out->context, e->at.path, e->name));
+    sc_json_string(sc_json_key(json, "type"), type_name(e));
+    add_opinions_json(sc_json_key(json, "opinions"), e);
     if (e->source.clips)
-        add_clips_json(sc_json_key(&json, "clips"), e);
+        add_clips_json(sc_json_key(json, "clips"), e);
     if (e->is_attribute) {
-        sc_json_double(sc_json_key(&json, "time"), e->reader.time);
-        sc_json_string(sc_json_key(&json, "source"), reasons[e->why].name);
+        sc_json_double(sc_json_key(json, "time"), e->reader.time);
+        sc_json_string(sc_json_key(json, "source"), reasons[e->why].name);
         if (e->value.type)
-            sc_json_string(sc_json_key(&json, "value"), value_text(e));
+            sc_json_string(sc_json_key(json, "value"), value_text(e));
         else
-            sc_json_null(sc_json_key(&json, "value"));
+            sc_json_null(sc_json_key(json, "value"));
     }
-    sc_json_begin_array(sc_json_key(&json, "targets"));
+    sc_json_begin_array(sc_json_key(json, "targets"));
     for (uint32_t i = 0; i < e->targets.count; i++)
-        app_json_path(&json, (sc_path)e->targets.items[i].key);
-    sc_json_end_array(&json);
-    sc_json_end_object(&json);
-    sc_text_add_char(out, '\n');
+        app_json_path(json, (sc_path)e->targets.items[i].key);
+    sc_json_end_array(json);
 }
 
-scrim_status app_explain_property(app_run *run, sc_prim_at at, sc_token name)
+void app_add_property(sc_text *out, const sc_reader *reader, sc_prim_at at, sc_token name)
 {
-    double start = sc_value_number(sc_stage_metadata(run->stage, SC_T_startTimeCode), SC_TIME_EARLIEST);
-    sc_arena arena = SC_ARENA(run->context);
-    sc_diagnostics heard = SC_DIAGNOSTICS(run->context);
-    explanation e = {.reader = {.stage = run->stage,
-                                .time = run->options.extract.time ? run->options.time : start,
-                                .arena = &arena,
-                                .diagnostics = &heard},
-                     .at = at,
-                     .name = name};
-    sc_text_init(&e.scratch, run->context);
+    explanation e = {.reader = *reader, .at = at, .name = name};
+    sc_text_init(&e.scratch, out->context);
     resolve(&e);
-    sc_stage_locate(run->stage, &heard);
-    for (size_t i = 0; i < heard.items.count; i++)
-        app_report(run, &heard.items.data[i]);
-    scrim_status status = app_check_strict(run);
-    if (status == SCRIM_OK)
-        (run->options.json ? add_json : add_text)(&run->out, &e);
+    add_text(out, &e);
     sc_text_release(&e.scratch);
-    sc_diagnostics_release(&heard);
-    sc_arena_release(&arena);
-    return status;
+}
+
+void app_json_property(sc_json *json, const sc_reader *reader, sc_prim_at at, sc_token name)
+{
+    explanation e = {.reader = *reader, .at = at, .name = name};
+    sc_text_init(&e.scratch, json->out->context);
+    resolve(&e);
+    add_json(json, &e);
+    sc_text_release(&e.scratch);
 }

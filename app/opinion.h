@@ -2,8 +2,8 @@
 #ifndef APP_OPINION_H
 #define APP_OPINION_H
 
-#include "run.h"
 #include "stage/resolve.h"
+#include "wording.h"
 
 /* Appends "FILE:LINE <PATH>". */
 void app_add_spec(sc_text *out, const sc_layer *layer, const sc_spec *spec);
@@ -17,7 +17,8 @@ void app_json_route(sc_json *json, const sc_index *index, const sc_opinion *opin
 /* Adds a path as a string. */
 void app_json_path(sc_json *json, sc_path path);
 
-/* Explains a property of a prim, as text or as JSON. */
-scrim_status app_explain_property(app_run *run, sc_prim_at at, sc_token name);
+/* Each explains a property of a prim: in lines of text, or as members of the open object. */
+void app_add_property(sc_text *out, const sc_reader *reader, sc_prim_at at, sc_token name);
+void app_json_property(sc_json *json, const sc_reader *reader, sc_prim_at at, sc_token name);
 
 #endif

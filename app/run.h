@@ -9,11 +9,7 @@
 #include "base/lock.h"
 #include "base/text.h"
 #include "options.h"
-
-/* How far text has come through a UTF-8 character. */
-typedef struct app_utf8_state {
-    unsigned char lead, awaited;
-} app_utf8_state;
+#include "wording.h"
 
 typedef struct app_run {
     app_options options;
@@ -54,21 +50,5 @@ scrim_status app_check_strict(app_run *run);
 
 /* app_open_stage(), then its diagnostics, then app_check_strict(). */
 scrim_status app_open_and_report(app_run *run);
-
-/* Appends text that came from a file, with control characters spelled out so that none reaches the terminal.
- */
-void app_add_printable(sc_text *out, const char *text);
-
-/* Appends "FILE:LINE", or "FILE" if the line is 0. */
-void app_add_place(sc_text *out, const char *file, uint32_t line);
-
-/* Adds the member `line`, which is null for 0. */
-void app_json_line(sc_json *json, uint32_t line);
-
-/* Appends "FILE:LINE: PATH: MESSAGE", less the parts that are unknown. */
-void app_add_diagnostic(sc_text *out, const scrim_diagnostic *diagnostic);
-
-/* Appends a count with its noun, as "1 mesh" or "12,000 meshes". */
-void app_add_count(sc_text *out, uint64_t count, const char *one, const char *many);
 
 #endif

@@ -21,5 +21,3 @@ endfunction()
 
 scrim_document_part(SCRIM_JOURNAL "Build the journal of unsaved edits (needs SQLite)"
                     journal src/document/sqlite/journal.c sqlite3.h sqlite3)
-scrim_document_part(SCRIM_OP_JSON "Read ops from JSON (needs jansson)"
-                    op_json src/document/json/op_read.c jansson.h jansson)

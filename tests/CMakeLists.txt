@@ -7,7 +7,7 @@ file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC . ../src)
 target_compile_definitions(test_support PUBLIC _GNU_SOURCE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(test_support PUBLIC scrim_journal scrim_op_json scrim PkgConfig::test_libraries)
+target_link_libraries(test_support PUBLIC scrim_journal scrim PkgConfig::test_libraries)
 
 file(GLOB programs CONFIGURE_DEPENDS unit/*.c)
 foreach(source IN LISTS programs)

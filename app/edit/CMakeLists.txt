@@ -1,19 +1,20 @@
 set(parts_found OFF)
-if(TARGET scrim_journal AND TARGET scrim_op_json)
+if(TARGET scrim_journal)
     set(parts_found ON)
 endif()
 
-option(SCRIM_EDIT "Build scrim-edit (needs SCRIM_JOURNAL and SCRIM_OP_JSON)" ${parts_found})
+option(SCRIM_EDIT "Build scrim-edit (needs SCRIM_JOURNAL)" ${parts_found})
 if(NOT SCRIM_EDIT)
     return()
 elseif(NOT parts_found)
-    message(FATAL_ERROR "SCRIM_EDIT needs SCRIM_JOURNAL (SQLite) and SCRIM_OP_JSON (jansson)")
+    message(FATAL_ERROR "SCRIM_EDIT needs SCRIM_JOURNAL (SQLite)")
 endif()
 
-# The methods and their dispatch, which every front end shares.
-add_library(scrim_methods STATIC catalogue.c changes.c dispatch.c documents.c entities.c parameters.c prims.c
-            results.c service.c twins.c world.c)
-target_link_libraries(scrim_methods PUBLIC scrim_cli scrim_journal scrim_op_json)
+# The methods and their dispatch, which every front end shares. web/ builds them for wasm too.
+file(GLOB methods CONFIGURE_DEPENDS *.c)
+list(FILTER methods EXCLUDE REGEX "/main\\.c$")
+add_library(scrim_methods STATIC ${methods})
+target_link_libraries(scrim_methods PUBLIC scrim_cli scrim_journal)
 scrim_strict(scrim_methods)
 
 add_executable(scrim-edit main.c)

@@ -17,24 +17,15 @@ static edit_fault fault_of(scrim_status status)
                                                                     : (edit_fault){-32603, "internal"};
 }
 
-static int append(const char *text, size_t size, void *out)
-{
-    sc_text_add(out, (sc_str){text, size});
-    return 0;
-}
-
 /* Leaves the reply open, awaiting the value of `member`. */
-static void begin_reply(sc_text *out, const json_t *id, const char *member)
+static void begin_reply(sc_text *out, const sc_json_value *id, const char *member)
 {
     sc_text_add(out, SC_STR("{\"jsonrpc\":\"2.0\",\"id\":"));
-    if (json_is_real(id))
-        sc_json_double(&SC_JSON(out), json_real_value(id));
-    else
-        json_dump_callback(id ? id : json_null(), append, out, JSON_ENCODE_ANY);
+    sc_text_add(out, id ? id->source : SC_STR("null"));
     sc_text_format(out, ",\"%s\":", member);
 }
 
-static void write_error(sc_text *out, const json_t *id, edit_fault what, const char *message)
+static void write_error(sc_text *out, const sc_json_value *id, edit_fault what, const char *message)
 {
     begin_reply(out, id, "error");
     sc_json json = SC_JSON(out);
@@ -48,30 +39,26 @@ static void write_error(sc_text *out, const json_t *id, edit_fault what, const c
     sc_text_add_char(out, '}');
 }
 
-static bool is_id(const json_t *id)
+static bool is_id(const sc_json_value *id)
 {
-    return json_is_string(id) || json_is_number(id) || json_is_null(id);
-}
-
-static bool is_text(const json_t *value)
-{
-    return json_is_string(value) && strlen(json_string_value(value)) == json_string_length(value);
+    return sc_json_is(id, SC_JSON_STRING) || sc_json_is(id, SC_JSON_NUMBER) || sc_json_is(id, SC_JSON_NULL);
 }
 
 /* NULL if it is a well-formed request. */
-static const char *malformation(const json_t *request)
+static const char *malformation(const sc_json_value *request)
 {
-    const json_t *version = json_object_get(request, "jsonrpc"), *id = json_object_get(request, "id");
-    const json_t *parameters = json_object_get(request, "params");
-    if (!json_is_object(request))
+    const sc_json_value *version = sc_json_member(request, "jsonrpc"), *id = sc_json_member(request, "id");
+    const sc_json_value *parameters = sc_json_member(request, "params");
+    if (!sc_json_is(request, SC_JSON_OBJECT))
         return "a request must be an object";
-    if (!is_text(version) || strcmp(json_string_value(version), "2.0") != 0)
+    if (!sc_json_text(version) || strcmp(sc_json_text(version), "2.0") != 0)
         return "`jsonrpc` must be \"2.0\"";
     if (id && !is_id(id))
         return "`id` must be a string or a number";
-    if (!is_text(json_object_get(request, "method")))
+    if (!sc_json_text(sc_json_member(request, "method")))
         return "`method` must be a string";
-    if (parameters && !json_is_object(parameters) && !json_is_array(parameters) && !json_is_null(parameters))
+    if (parameters && !sc_json_is(parameters, SC_JSON_OBJECT) && !sc_json_is(parameters, SC_JSON_ARRAY) &&
+        !sc_json_is(parameters, SC_JSON_NULL))
         return "`params` must be an object";
     return NULL;
 }
@@ -105,8 +92,8 @@ static edit_fault run(edit_call *call, const char *name)
     return status == SCRIM_OK ? (edit_fault){0} : fault_of(status);
 }
 
-edit_fault edit_invoke(edit_client *client, const char *method, json_t *parameters, sc_text *result,
-                       scrim_error *error)
+edit_fault edit_invoke(edit_client *client, const char *method, const sc_json_value *parameters,
+                       sc_text *result, scrim_error *error)
 {
     edit_call call = {client,
                       client->service,
@@ -122,9 +109,9 @@ edit_fault edit_invoke(edit_client *client, const char *method, json_t *paramete
 }
 
 /* Appends the reply, if the request has an id or is malformed. */
-static void answer(edit_client *client, const json_t *request, sc_text *out)
+static void answer(edit_client *client, const sc_json_value *request, sc_text *out)
 {
-    const json_t *id = json_object_get(request, "id");
+    const sc_json_value *id = sc_json_member(request, "id");
     const char *malformed = malformation(request);
     if (malformed) {
         write_error(out, is_id(id) ? id : NULL, invalid_request, malformed);
@@ -133,8 +120,8 @@ static void answer(edit_client *client, const json_t *request, sc_text *out)
     sc_text result;
     sc_text_init(&result, client->service->context);
     scrim_error why;
-    edit_fault outcome = edit_invoke(client, json_string_value(json_object_get(request, "method")),
-                                     json_object_get(request, "params"), &result, &why);
+    edit_fault outcome = edit_invoke(client, sc_json_text(sc_json_member(request, "method")),
+                                     sc_json_member(request, "params"), &result, &why);
     edit_service_settle(client->service);
     if (id && outcome.code) {
         write_error(out, id, outcome, why.message);
@@ -146,11 +133,11 @@ static void answer(edit_client *client, const json_t *request, sc_text *out)
     sc_text_release(&result);
 }
 
-static void answer_all(edit_client *client, const json_t *requests, sc_text *out)
+static void answer_all(edit_client *client, const sc_json_value *requests, sc_text *out)
 {
-    for (size_t i = 0; i < json_array_size(requests); i++) {
-        const json_t *request = json_array_get(requests, i);
-        if (json_object_get(request, "id") || malformation(request))
+    for (size_t i = 0; i < sc_json_count(requests); i++) {
+        const sc_json_value *request = sc_json_item(requests, i);
+        if (sc_json_member(request, "id") || malformation(request))
             sc_text_add_char(out, out->size ? ',' : '[');
         answer(client, request, out);
     }
@@ -159,7 +146,7 @@ static void answer_all(edit_client *client, const json_t *requests, sc_text *out
 }
 
 /* Releases `out`. The reply that stands in for one too large is short enough to need no memory. */
-static void send_reply(edit_client *client, const json_t *id, sc_text *out)
+static void send_reply(edit_client *client, const sc_json_value *id, sc_text *out)
 {
     if (out->size)
         sc_text_add_char(out, '\n');
@@ -179,20 +166,19 @@ void edit_dispatch(edit_client *client, sc_str message)
 {
     sc_text out;
     sc_text_init(&out, client->service->context);
-    json_error_t syntax;
-    json_t *parsed = json_loadb(message.data, message.size,
-                                JSON_DECODE_ANY | JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &syntax);
-    if (!parsed) {
-        scrim_error why;
-        sc_fail(&why, SCRIM_ERROR_FORMAT, "byte %d: %s", syntax.position, syntax.text);
-        write_error(&out, NULL, parse_error, why.message);
-    } else if (json_array_size(parsed)) {
+    sc_arena arena = SC_ARENA(client->service->context);
+    const sc_json_value *parsed;
+    scrim_error why;
+    scrim_status status = sc_json_read(&arena, message, &parsed, &why);
+    if (status != SCRIM_OK) {
+        write_error(&out, NULL, status == SCRIM_ERROR_FORMAT ? parse_error : fault_of(status), why.message);
+    } else if (sc_json_count(parsed)) {
         answer_all(client, parsed, &out);
     } else {
         answer(client, parsed, &out);
     }
-    send_reply(client, json_object_get(parsed, "id"), &out);
-    json_decref(parsed);
+    send_reply(client, sc_json_member(parsed, "id"), &out);
+    sc_arena_release(&arena);
     edit_service_notify(client->service);
 }
 

@@ -98,12 +98,6 @@ static scrim_status close_document(edit_call *call)
     return scrim_document_close(call->document, flags_of(call), &call->error);
 }
 
-static bool append(void *text, const void *data, size_t size)
-{
-    sc_text_add(text, (sc_str){data, size});
-    return ((sc_text *)text)->status == SCRIM_OK;
-}
-
 static scrim_status text(edit_call *call)
 {
     scrim_context *context = call->service->context;
@@ -111,8 +105,7 @@ static scrim_status text(edit_call *call)
     sc_text usda;
     sc_text_init(&usda, context);
     scrim_edit_layer layer = (scrim_edit_layer)(SCRIM_LAYER_ROOT + edit_choice(call, "layer"));
-    scrim_status status =
-        scrim_document_text(call->document, layer, (scrim_writer){append, &usda}, &call->error);
+    scrim_status status = scrim_document_text(call->document, layer, edit_text_writer(&usda), &call->error);
     sc_json_str(sc_json_key(&call->result, "text"), sc_text_str(&usda));
     sc_text_release(&usda);
     edit_put_generation(call);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "method.h"
+#include "patch/records.h"
 
 static void put_floats(sc_json *json, const char *key, const float *numbers, size_t count)
 {
@@ -58,40 +59,6 @@ static void write_drawing(sc_json *json, const scrim_drawing *drawing)
     sc_json_end_object(json);
 }
 
-static void write_light(sc_json *json, const scrim_world_light *light)
-{
-    static const char *const kinds[] = {"distant", "sphere", "rect", "disk", "cylinder", "dome"};
-    sc_json_begin_object(json);
-    edit_put_string(json, "kind", kinds[light->kind]);
-    edit_put_numbers(json, "color", light->color, 3);
-    edit_put_number(json, "intensity", light->intensity);
-    edit_put_numbers(json, "direction", light->direction, 3);
-    edit_put_numbers(json, "up", light->up, 3);
-    edit_put_number(json, "radius", light->radius);
-    edit_put_number(json, "width", light->width);
-    edit_put_number(json, "height", light->height);
-    edit_put_number(json, "length", light->length);
-    edit_put_number(json, "cone_degrees", light->cone_degrees);
-    edit_put_number(json, "cone_softness", light->cone_softness);
-    edit_put_string(json, "texture", light->texture);
-    edit_put_bool(json, "normalize", light->normalize);
-    edit_put_bool(json, "casts_shadows", light->casts_shadows);
-    sc_json_end_object(json);
-}
-
-static void write_camera(sc_json *json, const scrim_world_camera *camera)
-{
-    sc_json_begin_object(json);
-    edit_put_numbers(json, "direction", camera->direction, 3);
-    edit_put_numbers(json, "up", camera->up, 3);
-    edit_put_number(json, "focal_length", camera->focal_length);
-    edit_put_numbers(json, "aperture", camera->aperture, 2);
-    edit_put_numbers(json, "aperture_offset", camera->aperture_offset, 2);
-    edit_put_numbers(json, "clipping_range", camera->clipping_range, 2);
-    edit_put_bool(json, "orthographic", camera->orthographic);
-    sc_json_end_object(json);
-}
-
 static void put_outline(sc_json *json, const scrim_entity *entity, double world[16])
 {
     scrim_entity_world_transform(entity, world);
@@ -145,9 +112,9 @@ static scrim_status get_entity(edit_call *call)
         write_drawing(json, drawing);
     sc_json_end_array(json);
     if (entity->light)
-        write_light(sc_json_key(json, "light"), entity->light);
+        sc_world_light_write(sc_json_key(json, "light"), entity->light);
     if (entity->camera)
-        write_camera(sc_json_key(json, "camera"), entity->camera);
+        sc_world_camera_write(sc_json_key(json, "camera"), entity->camera);
     return SCRIM_OK;
 }
 

@@ -3,8 +3,6 @@
 #ifndef EDIT_METHOD_H
 #define EDIT_METHOD_H
 
-#include <jansson.h>
-
 #include "base/arena.h"
 #include "base/error.h"
 #include "service.h"
@@ -45,7 +43,7 @@ typedef struct edit_call {
     edit_service *service;
     const struct edit_method *method;
     void *state; /* of its group */
-    json_t *parameters;
+    const sc_json_value *parameters;
     scrim_document *document;
     scrim_batch batch;
     sc_arena arena; /* lasts for the call */
@@ -67,7 +65,8 @@ typedef struct edit_method {
 
 /* The groups, one to a file. service.c lists them. */
 extern const edit_method edit_catalogue_methods[], edit_document_methods[], edit_change_methods[],
-    edit_twin_methods[], edit_prim_methods[], edit_world_methods[], edit_entity_methods[];
+    edit_twin_methods[], edit_prim_methods[], edit_world_methods[], edit_entity_methods[],
+    edit_stage_methods[], edit_patch_methods[];
 
 /* SCRIM_ERROR_ARGUMENT unless the parameters are those that the method takes. */
 SCRIM_NODISCARD scrim_status edit_check_parameters(edit_call *call);
@@ -96,6 +95,8 @@ void edit_write_diagnostic(sc_json *json, const scrim_diagnostic *diagnostic);
 
 /* What methods of several groups share. */
 void edit_put_generation(edit_call *call);
+scrim_writer edit_text_writer(sc_text *text);
+scrim_status edit_find_prim(edit_call *call, scrim_prim *prim); /* at `path`; it puts the generation too */
 scrim_status edit_find_projection(edit_call *call, scrim_projection **projection);
 #define EDIT_PREVIEW EDIT_TAKES("preview", COUNT, "A preview's id, instead of the mount.")
 

@@ -1,11 +1,11 @@
 /* Checking a call's parameters against the table, and reading them. null counts as left out. */
-#include "document/json/op_read.h"
+#include "document/op_read.h"
 #include "method.h"
 
-static json_t *value_of(const edit_call *call, const char *name)
+static const sc_json_value *value_of(const edit_call *call, const char *name)
 {
-    json_t *value = json_object_get(call->parameters, name);
-    return json_is_null(value) ? NULL : value;
+    const sc_json_value *value = sc_json_member(call->parameters, name);
+    return sc_json_is(value, SC_JSON_NULL) ? NULL : value;
 }
 
 /* NULL past the method's last. */
@@ -18,10 +18,10 @@ static const edit_parameter *parameter_named(const edit_method *method, const ch
 }
 
 /* Some languages write every number with a point. Up to 2^53, doubles hold them all. */
-static bool is_count(const json_t *value)
+static bool is_count(const sc_json_value *value)
 {
-    double number = json_number_value(value);
-    return json_is_number(value) && number >= 0 && number <= 0x1p53 && number == floor(number);
+    return sc_json_is(value, SC_JSON_NUMBER) && value->number >= 0 && value->number <= 0x1p53 &&
+           value->number == floor(value->number);
 }
 
 static scrim_status check_choice(edit_call *call, const edit_parameter *parameter)
@@ -37,24 +37,24 @@ static scrim_status check_choice(edit_call *call, const edit_parameter *paramete
     return SCRIM_ERROR_ARGUMENT;
 }
 
-static scrim_status check_value(edit_call *call, const edit_parameter *parameter, json_t *value)
+static scrim_status check_value(edit_call *call, const edit_parameter *parameter, const sc_json_value *value)
 {
     const char *wanted = NULL;
-    if (json_is_string(value) && strlen(json_string_value(value)) != json_string_length(value))
+    if (sc_json_is(value, SC_JSON_STRING) && !sc_json_text(value))
         return sc_fail(&call->error, SCRIM_ERROR_ARGUMENT, "`%s` holds a NUL", parameter->name);
     switch (parameter->type) {
     case EDIT_STRING:
-        wanted = json_is_string(value) ? NULL : "a string";
+        wanted = sc_json_is(value, SC_JSON_STRING) ? NULL : "a string";
         break;
     case EDIT_COUNT:
     case EDIT_DOCUMENT:
         wanted = is_count(value) ? NULL : "a whole number from 0";
         break;
     case EDIT_NUMBER:
-        wanted = json_is_number(value) ? NULL : "a number";
+        wanted = sc_json_is(value, SC_JSON_NUMBER) ? NULL : "a number";
         break;
     case EDIT_BOOL:
-        wanted = json_is_boolean(value) ? NULL : "true or false";
+        wanted = sc_json_is(value, SC_JSON_TRUE) || sc_json_is(value, SC_JSON_FALSE) ? NULL : "true or false";
         break;
     case EDIT_CHOICE:
         return check_choice(call, parameter);
@@ -76,16 +76,16 @@ static scrim_status find_document(edit_call *call, const char *name)
 scrim_status edit_check_parameters(edit_call *call)
 {
     const edit_method *method = call->method;
-    if (json_array_size(call->parameters))
+    if (sc_json_count(call->parameters))
         return sc_fail(&call->error, SCRIM_ERROR_ARGUMENT, "parameters go by name, in an object");
     /* An unknown one may be a misspelt guard, such as `parent_gen`. */
-    for (void *at = json_object_iter(call->parameters); at; at = json_object_iter_next(call->parameters, at))
-        if (!parameter_named(method, json_object_iter_key(at)))
+    for (size_t i = 0; sc_json_is(call->parameters, SC_JSON_OBJECT) && i < call->parameters->count; i++)
+        if (!parameter_named(method, call->parameters->items[i].key))
             return sc_fail(&call->error, SCRIM_ERROR_ARGUMENT, "%s takes no `%s`", method->name,
-                           json_object_iter_key(at));
+                           call->parameters->items[i].key);
     const char *document = NULL;
     for (const edit_parameter *parameter = method->parameters; parameter->name; parameter++) {
-        json_t *value = value_of(call, parameter->name);
+        const sc_json_value *value = value_of(call, parameter->name);
         if (!value && parameter->required)
             return sc_fail(&call->error, SCRIM_ERROR_ARGUMENT, "%s needs `%s`", method->name,
                            parameter->name);
@@ -104,12 +104,12 @@ bool edit_has(const edit_call *call, const char *name)
 
 const char *edit_string(const edit_call *call, const char *name)
 {
-    return json_string_value(value_of(call, name));
+    return sc_json_text(value_of(call, name));
 }
 
 bool edit_bool(const edit_call *call, const char *name)
 {
-    return json_is_true(json_object_get(call->parameters, name));
+    return sc_json_is(value_of(call, name), SC_JSON_TRUE);
 }
 
 uint64_t edit_count(const edit_call *call, const char *name, uint64_t fallback)
@@ -119,8 +119,8 @@ uint64_t edit_count(const edit_call *call, const char *name, uint64_t fallback)
 
 double edit_number(const edit_call *call, const char *name, double fallback)
 {
-    const json_t *value = value_of(call, name);
-    return value ? json_number_value(value) : fallback;
+    const sc_json_value *value = value_of(call, name);
+    return value ? value->number : fallback;
 }
 
 int edit_choice(const edit_call *call, const char *name)

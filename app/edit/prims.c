@@ -1,5 +1,6 @@
 /* Methods that read a document's composed stage. Values are as authored, in the stage's own units. */
 #include "method.h"
+#include "stage/stage.h"
 
 static void write_scalar(sc_json *json, const scrim_value *value, size_t at)
 {
@@ -79,7 +80,7 @@ static scrim_status put_field(edit_call *call, const char *key, scrim_prim prim,
                       &value, absent);
 }
 
-static scrim_status find_prim(edit_call *call, scrim_prim *prim)
+scrim_status edit_find_prim(edit_call *call, scrim_prim *prim)
 {
     const char *path = edit_has(call, "path") ? edit_string(call, "path") : "/";
     *prim = scrim_stage_prim(scrim_document_stage(call->document), path);
@@ -128,7 +129,7 @@ static scrim_status get_prim(edit_call *call)
     sc_json *json = &call->result;
     scrim_prim prim;
     scrim_value *value;
-    SC_TRY(find_prim(call, &prim));
+    SC_TRY(edit_find_prim(call, &prim));
     put_identity(json, prim);
     SC_TRY(put_field(call, "kind", prim, NULL, "kind", "null"));
     SC_TRY(put_field(call, "api_schemas", prim, NULL, "apiSchemas", "[]"));
@@ -154,24 +155,54 @@ static scrim_prim step(scrim_prim prim, uint64_t *depth, uint64_t most)
     return next;
 }
 
+static char folded(char c)
+{
+    return c >= 'A' && c <= 'Z' ? (char)(c | 0x20) : c;
+}
+
+/* Whether `part` is in the prim's name or, if it has a slash, its path. Any prim matches NULL. */
+static bool matches(scrim_prim prim, const char *part)
+{
+    if (!part)
+        return true;
+    const char *text = strchr(part, '/') ? scrim_prim_path(prim) : scrim_prim_name(prim);
+    for (size_t at = 0;; text++, at = 0) {
+        while (part[at] && folded(text[at]) == folded(part[at]))
+            at++;
+        if (!part[at] || !text[at])
+            return !part[at];
+    }
+}
+
+static uint64_t count_children(scrim_prim prim)
+{
+    uint64_t count = 0;
+    for (const sc_prim *child = sc_prim_first_child(sc_stage_find(prim.stage, prim.id).prim); child;
+         child = child->next_sibling)
+        count++;
+    return count;
+}
+
 static scrim_status list_prims(edit_call *call)
 {
     scrim_context *context = call->service->context;
     unsigned mark = sc_mark(context);
-    const char *schema = edit_string(call, "schema");
+    const char *schema = edit_string(call, "schema"), *search = edit_string(call, "search");
     uint64_t depth = 0, most = edit_count(call, "depth", UINT64_MAX), seen = 0, total = 0;
     scrim_prim prim;
-    SC_TRY(find_prim(call, &prim));
+    SC_TRY(edit_find_prim(call, &prim));
     sc_json_begin_array(sc_json_key(&call->result, "prims"));
     for (prim = step(prim, &depth, most); depth && !sc_stopped(context, mark);
          prim = step(prim, &depth, most)) {
         if (++seen > scrim_context_limit(context, SCRIM_LIMIT_PRIMS))
             return sc_fail_limit(context, &call->error, SCRIM_LIMIT_PRIMS,
                                  "with those inside each instance, there are too many prims to list");
-        if ((schema && !scrim_prim_is_a(prim, schema)) || !edit_in_page(call, total++))
+        if ((schema && !scrim_prim_is_a(prim, schema)) || !matches(prim, search) ||
+            !edit_in_page(call, total++))
             continue;
         sc_json_begin_object(&call->result);
         put_identity(&call->result, prim);
+        edit_put_count(&call->result, "child_count", count_children(prim));
         sc_json_end_object(&call->result);
     }
     sc_json_end_array(&call->result);
@@ -182,7 +213,7 @@ static scrim_status list_prims(edit_call *call)
 static scrim_status get_metadata(edit_call *call)
 {
     scrim_prim prim;
-    SC_TRY(find_prim(call, &prim));
+    SC_TRY(edit_find_prim(call, &prim));
     return put_field(call, "value", prim, edit_string(call, "name"), edit_string(call, "field"), "null");
 }
 
@@ -210,7 +241,7 @@ static scrim_status get_attribute(edit_call *call)
     const char *name = edit_string(call, "name");
     scrim_prim prim;
     scrim_value *value;
-    SC_TRY(find_prim(call, &prim));
+    SC_TRY(edit_find_prim(call, &prim));
     scrim_status status = scrim_prim_metadata(prim, name, "typeName", &value, &call->error);
     if (status == SCRIM_ERROR_NOT_FOUND)
         return sc_fail(&call->error, status, "%s has no attribute \"%s\"", scrim_prim_path(prim), name);
@@ -225,7 +256,7 @@ static scrim_status get_relationship(edit_call *call)
 {
     scrim_prim prim;
     scrim_value *value;
-    SC_TRY(find_prim(call, &prim));
+    SC_TRY(edit_find_prim(call, &prim));
     return put_answer(&call->result, "targets",
                       scrim_prim_targets(prim, edit_string(call, "name"), &value, &call->error), &value,
                       "[]");
@@ -240,10 +271,11 @@ const edit_method edit_prim_methods[] = {
      "generation, path, type_name, flags, kind, api_schemas, properties, children, variant_sets.",
      {EDIT_DOC, PATH}},
     {"prim.list", list_prims, EDIT_READS, "Lists the prims below one, in stage order, whatever their flags.",
-     "generation; prims, each with path, type_name and flags; total.",
+     "generation; prims, each with path, type_name, flags and child_count; total.",
      {EDIT_DOC, EDIT_TAKES("path", STRING, "Where to start. The default is \"/\"."),
       EDIT_TAKES("depth", COUNT, "How many levels to go down."),
       EDIT_TAKES("schema", STRING, "Only prims of this type or a derived one, or with this API schema."),
+      EDIT_TAKES("search", STRING, "Only prims with this in their name, or if it has a / their path, in any case."),
       EDIT_PAGE}},
     {"prim.metadata", get_metadata, EDIT_READS, "Reads a composed field of a prim or a property.",
      "generation; value, or null.",

@@ -1,6 +1,6 @@
 /* Writing the members of results and notices. */
 #include "method.h"
-#include "run.h"
+#include "wording.h"
 
 const char *const edit_component_names[] = {"transform", "mesh",      "material", "light",
                                             "camera",    "animation", NULL};
@@ -56,6 +56,17 @@ void edit_put_components(sc_json *json, uint32_t components)
 void edit_put_generation(edit_call *call)
 {
     edit_put_count(&call->result, "generation", scrim_document_generation(call->document));
+}
+
+static bool append(void *text, const void *data, size_t size)
+{
+    sc_text_add(text, (sc_str){data, size});
+    return ((sc_text *)text)->status == SCRIM_OK;
+}
+
+scrim_writer edit_text_writer(sc_text *text)
+{
+    return (scrim_writer){append, text};
 }
 
 void edit_write_diagnostic(sc_json *json, const scrim_diagnostic *diagnostic)

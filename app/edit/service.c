@@ -75,18 +75,38 @@ static void note_event(edit_service *service, const char *event, const scrim_ent
 
 static uint64_t spawned(void *user, const scrim_entity *entity)
 {
-    note_event(user, "spawn", entity, entity->components);
+    edit_service *service = user;
+    for (edit_client *client = service->clients; client; client = client->next)
+        for (size_t i = 0; i < client->feeds.count; i++)
+            sc_feed_spawn(&client->feeds.data[i], entity);
+    note_event(service, "spawn", entity, entity->components);
     return 0;
 }
 
 static void changed(void *user, const scrim_entity *entity, uint32_t components)
 {
-    note_event(user, "change", entity, components);
+    edit_service *service = user;
+    for (edit_client *client = service->clients; client; client = client->next)
+        for (size_t i = 0; i < client->feeds.count; i++)
+            sc_feed_change(&client->feeds.data[i], entity, components);
+    note_event(service, "change", entity, components);
 }
 
 static void despawned(void *user, const scrim_entity *entity)
 {
-    note_event(user, "despawn", entity, 0);
+    edit_service *service = user;
+    for (edit_client *client = service->clients; client; client = client->next)
+        for (size_t i = 0; i < client->feeds.count; i++)
+            sc_feed_despawn(&client->feeds.data[i], entity);
+    note_event(service, "despawn", entity, 0);
+}
+
+static void released(void *user, uint64_t id)
+{
+    const edit_service *service = user;
+    for (edit_client *client = service->clients; client; client = client->next)
+        for (size_t i = 0; i < client->feeds.count; i++)
+            sc_feed_release(&client->feeds.data[i], id);
 }
 
 scrim_status edit_service_add(edit_service *service, edit_group group, scrim_error *error)
@@ -100,25 +120,28 @@ scrim_status edit_service_open(edit_service *service, scrim_context *context, co
                                scrim_error *error)
 {
     static const edit_method *const groups[] = {
-        edit_catalogue_methods, edit_document_methods, edit_change_methods, edit_twin_methods,
-        edit_prim_methods,      edit_world_methods,    edit_entity_methods};
+        edit_catalogue_methods, edit_document_methods, edit_change_methods,
+        edit_twin_methods,      edit_prim_methods,     edit_world_methods,
+        edit_entity_methods,    edit_stage_methods,    edit_patch_methods};
     const app_edit_options *edit = &options->edit;
     *service = (edit_service){.context = context, .options = options};
     sc_text_init(&service->events, context);
     for (size_t i = 0; i < SC_COUNT(groups); i++)
         SC_TRY(edit_service_add(service, (edit_group){groups[i], NULL}, error));
+#ifndef __wasi__ /* it has no disk, and no SQLite */
     if (!edit->no_journal)
         SC_TRY(scrim_journal_create(
             context, &SCRIM_JOURNAL_OPTIONS(.folder = edit->journal, .flush_each_edit = edit->flush),
             &service->journal, error));
+#endif
     scrim_registry_options registry =
         SCRIM_REGISTRY_OPTIONS(.assets = &options->assets, .library = edit->library,
                                .library_cache = edit->library_cache, .journal = service->journal,
                                .no_runtime_write = edit->no_runtime_write,
                                .restore_runtime = edit->restore_runtime, .stage = &options->stage);
     SC_TRY(scrim_registry_create(context, &registry, &service->registry, error));
-    scrim_world_sink sink =
-        SCRIM_WORLD_SINK(.user = service, .spawn = spawned, .change = changed, .despawn = despawned);
+    scrim_world_sink sink = SCRIM_WORLD_SINK(.user = service, .spawn = spawned, .change = changed,
+                                             .despawn = despawned, .release = released);
     return scrim_world_create(context, &sink, &service->world, error);
 }
 
@@ -126,7 +149,9 @@ void edit_service_close(edit_service *service)
 {
     scrim_world_release(service->world);
     scrim_registry_release(service->registry);
+#ifndef __wasi__
     scrim_journal_release(service->journal);
+#endif
     sc_text_release(&service->events);
     SC_VEC_FREE(service->context, &service->groups);
 }
@@ -134,6 +159,8 @@ void edit_service_close(edit_service *service)
 void edit_service_settle(edit_service *service)
 {
     scrim_world_update(service->world, 0);
+    for (edit_client *client = service->clients; client; client = client->next)
+        edit_client_send_patches(client);
     for (edit_client *client = service->clients; client && service->events.size; client = client->next) {
         if (!client->watches_world)
             continue;
@@ -197,6 +224,7 @@ void edit_client_leave(edit_client *client)
     scrim_document *document;
     for (size_t i = 0; (document = scrim_registry_document(client->service->registry, i)); i++)
         edit_client_unsubscribe(client, document);
+    edit_client_drop_feeds(client);
     sc_text_release(&client->notices);
 }
 

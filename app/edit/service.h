@@ -3,8 +3,10 @@
 #define EDIT_SERVICE_H
 
 #include "base/json.h"
+#include "base/json_read.h"
 #include "base/vec.h"
 #include "options.h"
+#include "patch/feed.h"
 #include "scrim/journal.h"
 #include "scrim/world.h"
 
@@ -18,6 +20,10 @@ typedef struct edit_client {
     bool broken;         /* the writer has refused */
     bool watches_world;
     sc_text notices; /* a line each, kept until the reply that caused them has gone */
+    scrim_writer
+        patch_writer;  /* is given one whole patch at a time; unset if the connection cannot carry them */
+    bool patches_held; /* while this is set, changes merge instead of being sent */
+    SC_VEC(sc_feed) feeds;
 } edit_client;
 
 /* Methods that belong together, and what they alone work on. */
@@ -49,7 +55,7 @@ SCRIM_NODISCARD scrim_status edit_service_add(edit_service *service, edit_group 
 /* Its clients must have left. */
 void edit_service_close(edit_service *service);
 
-/* Lets the world catch up with the documents, and notes its changes for those who watch. */
+/* Lets the world catch up with the documents, sends patches, and notes its changes for those who watch. */
 void edit_service_settle(edit_service *service);
 
 /* Sends every client its notices. */
@@ -61,6 +67,10 @@ int edit_service_idle(edit_service *service);
 void edit_client_join(edit_client *client, edit_service *service, scrim_writer writer);
 void edit_client_leave(edit_client *client);
 void edit_client_send(edit_client *client, sc_str line);
+
+/* A subscription whose patch does not fit in memory ends, and the client hears notices.lost. */
+void edit_client_send_patches(edit_client *client);
+void edit_client_drop_feeds(edit_client *client);
 
 SCRIM_NODISCARD scrim_status edit_client_subscribe(edit_client *client, scrim_document *document,
                                                    scrim_error *error);

@@ -44,6 +44,10 @@ static scrim_status settle_and_describe(edit_call *call, const scrim_projection 
     for (size_t i = 0; scrim_projection_diagnostic(projection, i); i++)
         edit_write_diagnostic(&call->result, scrim_projection_diagnostic(projection, i));
     sc_json_end_array(&call->result);
+    sc_json_begin_array(sc_json_key(&call->result, "missing_assets"));
+    for (size_t i = 0; scrim_projection_missing_asset(projection, i); i++)
+        sc_json_string(&call->result, scrim_projection_missing_asset(projection, i));
+    sc_json_end_array(&call->result);
     return SCRIM_OK;
 }
 
@@ -131,9 +135,9 @@ const edit_method edit_world_methods[] = {
     {"world.unmount", close_projection, EDIT_WRITES, "Despawns the mount's entities.", "Nothing.", {{0}}},
     {"world.describe", describe, EDIT_READS, "Gives the state of the mount or a preview.",
      "preview, of one; doc, generation, state, projection_ready, failure, time, entity_count, prims_read, "
-     "diagnostics.", {EDIT_PREVIEW}},
+     "diagnostics, missing_assets.", {EDIT_PREVIEW}},
     {"world.set_time", set_time, EDIT_WRITES, "Poses what is animated.",
-     "As world.describe, without diagnostics.",
+     "As world.describe, without diagnostics or missing_assets.",
      {EDIT_TAKES("time", NUMBER, "A time code. The default is startTimeCode."), EDIT_PREVIEW}},
     {"world.subscribe", subscribe, EDIT_READS, "Asks for the notification world.changed.", "Nothing.", {{0}}},
     {"world.unsubscribe", unsubscribe, EDIT_READS, "Ends that subscription.", "Nothing.", {{0}}},

@@ -29,15 +29,17 @@ static scrim_status call_for_script(void *user, const char *method, const char *
     app_simulator *s = user;
     if (!is_for_scripts(method))
         return sc_fail(error, SCRIM_ERROR_ARGUMENT, "a script may not call %s", method);
-    json_t *parameters = json_loads(params, 0, NULL);
+    sc_arena arena = SC_ARENA(s->service->context);
+    const sc_json_value *parameters;
     sc_text result;
     sc_text_init(&result, s->service->context);
     bool done =
-        !edit_invoke(&s->scripts, method, json_is_object(parameters) ? parameters : NULL, &result, error)
+        sc_json_read(&arena, sc_str_from(params), &parameters, error) == SCRIM_OK &&
+        !edit_invoke(&s->scripts, method, sc_json_is(parameters, SC_JSON_OBJECT) ? parameters : NULL, &result, error)
              .code &&
         writer.write(writer.user, result.data, result.size);
     sc_text_release(&result);
-    json_decref(parameters);
+    sc_arena_release(&arena);
     return done ? SCRIM_OK : SCRIM_ERROR_ARGUMENT;
 }
 

@@ -119,6 +119,9 @@ SCRIM_API const scrim_projection_info *scrim_projection_describe(const scrim_pro
 SCRIM_API const scrim_diagnostic *scrim_projection_diagnostic(const scrim_projection *projection,
                                                               size_t index);
 
+/** Likewise the images that were not found, as their paths were authored. */
+SCRIM_API const char *scrim_projection_missing_asset(const scrim_projection *projection, size_t index);
+
 /** Queues what is animated, to be posed at a time code. The default, and NaN, mean `startTimeCode`. */
 SCRIM_API void scrim_projection_set_time(scrim_projection *projection, double time);
 

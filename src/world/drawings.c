@@ -161,6 +161,22 @@ static void release_list(harvest *h, resource_list *list)
     SC_VEC_FREE(h->store->context, list);
 }
 
+static int token_order(const void *a, const void *b, void *context)
+{
+    return sc_str_compare(sc_token_str(context, *(const sc_token *)a),
+                          sc_token_str(context, *(const sc_token *)b));
+}
+
+static void note_missing(sc_projection *p, const sc_extract_notes *notes)
+{
+    scrim_context *context = p->world->context;
+    for (size_t i = 0; i < notes->missing_assets.count; i++)
+        (void)SC_PUSH(context, &p->missing_assets, notes->missing_assets.data[i]);
+    if (notes->missing_assets.count)
+        p->missing_assets.count = sc_sort_distinct(p->missing_assets.data, p->missing_assets.count,
+                                                   sizeof(sc_token), token_order, context);
+}
+
 scrim_status sc_draw_prims(sc_projection *p, const sc_prim_at *prims, size_t count)
 {
     scrim_context *context = p->world->context;
@@ -179,6 +195,7 @@ scrim_status sc_draw_prims(sc_projection *p, const sc_prim_at *prims, size_t cou
     for (size_t i = 0; i < SC_COUNT(lists); i++)
         release_list(&h, lists[i]);
     SC_VEC_FREE(context, &h.matrices);
+    note_missing(p, &notes);
     SC_VEC_FREE(context, &notes.missing_assets);
     sc_scene_release(&h.scene);
     return status;

@@ -59,6 +59,7 @@ static scrim_status restart(sc_projection *p)
     p->restart = false;
     clear_queue(p);
     sc_diagnostics_release(&p->diagnostics);
+    p->missing_assets.count = 0;
     SC_TRY(check_root(p));
     SC_TRY(sc_stage_units(p->stage, &p->units, &p->failure));
     p->to_world = sc_units_to_world(p->units);

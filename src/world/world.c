@@ -127,6 +127,7 @@ void scrim_projection_close(scrim_projection *projection)
     SC_VEC_FREE(world->context, &projection->posts);
     SC_VEC_FREE(world->context, &projection->queue);
     SC_VEC_FREE(world->context, &projection->animated);
+    SC_VEC_FREE(world->context, &projection->missing_assets);
     sc_watches_release(&projection->watches);
     sc_diagnostics_release(&projection->diagnostics);
     sc_free(world->context, projection, sizeof *projection);
@@ -181,6 +182,13 @@ const scrim_projection_info *scrim_projection_describe(const scrim_projection *p
 const scrim_diagnostic *scrim_projection_diagnostic(const scrim_projection *projection, size_t index)
 {
     return index < projection->diagnostics.items.count ? &projection->diagnostics.items.data[index] : NULL;
+}
+
+const char *scrim_projection_missing_asset(const scrim_projection *projection, size_t index)
+{
+    return index < projection->missing_assets.count
+               ? sc_token_text(projection->world->context, projection->missing_assets.data[index])
+               : NULL;
 }
 
 double sc_projection_default_time(const sc_projection *p)

@@ -74,6 +74,7 @@ struct scrim_projection {
     SC_VEC(sc_entity *) animated;
     sc_watches watches;
     sc_diagnostics diagnostics;
+    SC_VEC(sc_token) missing_assets;
     scrim_error failure;
 };
 

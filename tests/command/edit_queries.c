@@ -158,9 +158,34 @@ static void subscribers_hear_of_entities(void **state)
     CALL("document.undo", "'doc': 1");
 }
 
+static void a_viewer_finds_prims_and_the_sources_of_values(void **state)
+{
+    (void)state;
+    START("--no-journal");
+    OPEN_SCENE();
+    CALL(IN_ROOT("{'op': 'AddPrim', 'parent_path': '/World', 'name': 'Eye', 'type_name': 'Camera'}"));
+    GIVES("{'default_prim': 'World', 'up_axis': 'Y', 'start_time': null, 'time_codes_per_second': 24, "
+          "'prim_count': 5, 'cameras': ['/World/Eye'], 'variant_prims': ['/World']}",
+          "stage.describe", "'doc': 1");
+    GIVES("{'prims': [{'path': '/World/Part', 'child_count': 1}]}", "prim.list", "'doc': 1, 'search': 'ART'");
+    GIVES("{'prims': [{'path': '/World/Part/Ball'}]}", "prim.list", "'doc': 1, 'search': 'part/'");
+    CALL("document.apply", "'doc': 1, 'layer': '@view@', 'ops': [" RESIZE("3") "]");
+    GIVES(
+        "{'properties': [{'name': 'primvars:displayColor'}, {'name': 'size', 'type': 'double', 'value': '3', "
+        "'opinions': [{'layer': '@view@', 'wins': true}, {'says': 'default 1', 'wins': false}]}]}",
+        "prim.properties", "'doc': 1, 'path': '/World/Box'");
+    json_t *all = CALL("prim.properties", "'doc': 1, 'path': '/World/Box', 'fallbacks': true");
+    assert_like(json_array_get(json_object_get(all, "properties"), 2),
+                "{'name': 'doubleSided', 'source': 'fallback'}");
+    json_t *file = CALL("document.export", "'doc': 1, 'format': 'glb'");
+    assert_memory_equal(json_string_value(json_object_get(file, "data")), "Z2xURg", 6); /* "glTF" */
+    FAILS("refused", "cannot carry binary", "patch.subscribe", "'preview': null");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        EDITOR_TEST(a_viewer_finds_prims_and_the_sources_of_values),
         EDITOR_TEST(prims_are_described_and_listed),
         EDITOR_TEST(properties_are_read_as_json),
         EDITOR_TEST(entities_follow_edits),

@@ -6,8 +6,8 @@
 #include <sys/resource.h>
 
 #include "document/document.h"
-#include "document/json/op_read.h"
 #include "document/op_json.h"
+#include "document/op_read.h"
 #include "stage/resolve.h"
 
 void test_editor_start(test_editor *t, scrim_context *context, const scrim_registry_options *options,
@@ -40,24 +40,12 @@ scrim_document *test_editor_open(test_editor *t, const char *file, const char *t
 
 static scrim_batch batch_from_json(sc_arena *arena, scrim_edit_layer layer, const char *text)
 {
-    json_error_t fault;
-    json_t *array = json_loads(text, 0, &fault);
-    if (!array)
-        fail_msg("%s: %s", fault.text, text);
+    const sc_json_value *array;
     scrim_batch batch = SCRIM_BATCH(.layer = layer);
     scrim_error error;
-    if (sc_ops_from_json(array, arena, &batch, &error) != SCRIM_OK)
-        fail_msg("%s", error.message);
-    scrim_op *ops = (scrim_op *)batch.ops;
-    for (size_t i = 0; i < batch.op_count; i++) {
-        const char **strings[] = {&ops[i].path, &ops[i].name, &ops[i].type_name, &ops[i].text};
-        for (size_t k = 0; k < SC_COUNT(strings) + ops[i].item_count; k++) {
-            const char **string =
-                k < SC_COUNT(strings) ? strings[k] : (const char **)&ops[i].items[k - SC_COUNT(strings)];
-            *string = *string ? sc_arena_str(arena, sc_str_from(*string)).data : NULL;
-        }
-    }
-    json_decref(array);
+    if (sc_json_read(arena, sc_str_from(text), &array, &error) != SCRIM_OK ||
+        sc_ops_from_json(array, arena, &batch, &error) != SCRIM_OK)
+        fail_msg("%s: %s", error.message, text);
     return batch;
 }
 

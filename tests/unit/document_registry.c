@@ -1,7 +1,7 @@
 /* Documents in a registry: batches, history, sync, proposals, subscriptions, and stages that share layers. */
 #include <stdio.h>
 
-#include "document/json/op_read.h"
+#include "document/op_read.h"
 #include "support/documents.h"
 
 #define ROOT SCRIM_LAYER_ROOT
@@ -320,12 +320,12 @@ static void malformed_json_ops_say_what_is_wrong(void **state)
         {"[{\"op\":\"AddPrim\",\"parent_path\":\"/\",\"name\":\"A\",\"type\":\"Cube\"}]", "takes no `type`"}};
     for (size_t i = 0; i < SC_COUNT(cases); i++) {
         sc_arena arena = SC_ARENA(*state);
-        json_t *ops = json_loads(cases[i][0], JSON_ALLOW_NUL, NULL);
+        const sc_json_value *ops;
+        assert_int_equal(sc_json_read(&arena, sc_str_from(cases[i][0]), &ops, NULL), SCRIM_OK);
         scrim_batch batch;
         scrim_error error;
         assert_int_equal(sc_ops_from_json(ops, &arena, &batch, &error), SCRIM_ERROR_ARGUMENT);
         assert_contains(error.message, cases[i][1]);
-        json_decref(ops);
         sc_arena_release(&arena);
     }
 }

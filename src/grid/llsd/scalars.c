@@ -7,8 +7,6 @@
 
 enum { DAY = 86400, DAYS_TO_1970 = 719528, LAST_YEAR = 9999, FRACTION_DIGITS = 15 };
 
-static const char base64_digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-
 int sc_hex_digit(char c)
 {
     int lower = c | 0x20;
@@ -182,12 +180,6 @@ const char *sc_llsd_parse_scalar(sc_str text, scrim_llsd *value)
     }
 }
 
-static int base64_digit(char c)
-{
-    const char *found = c ? strchr(base64_digits, c) : NULL;
-    return found ? (int)(found - base64_digits) : -1;
-}
-
 bool sc_llsd_decode(sc_str text, unsigned base, char *out, uint32_t *size)
 {
     unsigned width = base == 16 ? 4 : 6, held = 0, bits = 0;
@@ -198,7 +190,7 @@ bool sc_llsd_decode(sc_str text, unsigned base, char *out, uint32_t *size)
         padded |= c == '=' && base == 64;
         if (sc_llsd_is_space(c) || (padded && c == '='))
             continue;
-        int digit = base == 16 ? sc_hex_digit(c) : base64_digit(c);
+        int digit = base == 16 ? sc_hex_digit(c) : sc_base64_digit(c);
         if (digit < 0 || padded)
             return false;
         bits = (bits & 0xFF) << width | (unsigned)digit;
@@ -209,18 +201,4 @@ bool sc_llsd_decode(sc_str text, unsigned base, char *out, uint32_t *size)
         }
     }
     return held < width;
-}
-
-void sc_llsd_add_base64(sc_text *out, sc_str bytes)
-{
-    for (size_t at = 0; at < bytes.size; at += 3) {
-        size_t count = SC_MIN(bytes.size - at, 3);
-        uint32_t bits = 0;
-        char group[4] = {'=', '=', '=', '='};
-        for (size_t i = 0; i < count; i++)
-            bits |= (uint32_t)(uint8_t)bytes.data[at + i] << (16 - 8 * i);
-        for (size_t i = 0; i <= count; i++)
-            group[i] = base64_digits[bits >> (18 - 6 * i) & 63];
-        sc_text_add(out, (sc_str){group, sizeof group});
-    }
 }

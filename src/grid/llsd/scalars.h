@@ -2,6 +2,7 @@
 #ifndef SC_LLSD_SCALARS_H
 #define SC_LLSD_SCALARS_H
 
+#include "base/base64.h"
 #include "grid/grid.h"
 
 static inline bool sc_llsd_is_space(char c)
@@ -21,8 +22,6 @@ const char *sc_llsd_parse_scalar(sc_str text, scrim_llsd *value);
 
 /* Base 16 or 64, ignoring white space. `out` has room for `text.size` bytes. */
 bool sc_llsd_decode(sc_str text, unsigned base, char *out, uint32_t *size);
-
-void sc_llsd_add_base64(sc_text *out, sc_str bytes);
 
 /* False if the year does not have four digits. */
 bool sc_llsd_add_date(sc_text *out, double seconds);

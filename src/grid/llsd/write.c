@@ -123,7 +123,7 @@ static scrim_status add_scalar_text(llsd_writer *writer, const scrim_llsd *value
                                      "only binary can hold a date outside the years 0 to 9999");
         break;
     case SCRIM_LLSD_BINARY:
-        sc_llsd_add_base64(out, (sc_str){value->text, value->count});
+        sc_text_add_base64(out, (sc_str){value->text, value->count});
         break;
     case SCRIM_LLSD_STRING:
     case SCRIM_LLSD_URI:

@@ -1,19 +1,17 @@
-/* Ops from JSON, in the form that document/op_json.h writes. Link `scrim_op_json`, which needs jansson. */
+/* Ops from JSON, in the form that document/op_json.h writes. */
 #ifndef SC_OP_READ_H
 #define SC_OP_READ_H
 
-#include <jansson.h>
-
-#include "base/arena.h"
+#include "base/json_read.h"
 #include "scrim/op.h"
 
 /* The op borrows from `object` and `arena`. A member that its kind does not take is refused, since it is most
  * likely a misspelt optional one. */
-SCRIM_NODISCARD scrim_status sc_op_from_json(json_t *object, sc_arena *arena, scrim_op *op,
+SCRIM_NODISCARD scrim_status sc_op_from_json(const sc_json_value *object, sc_arena *arena, scrim_op *op,
                                              scrim_error *error);
 
 /* Sets the batch's `ops` and `op_count` from an array. */
-SCRIM_NODISCARD scrim_status sc_ops_from_json(json_t *array, sc_arena *arena, scrim_batch *batch,
+SCRIM_NODISCARD scrim_status sc_ops_from_json(const sc_json_value *array, sc_arena *arena, scrim_batch *batch,
                                               scrim_error *error);
 
 #endif

@@ -1,61 +1,57 @@
-#include "document/json/op_read.h"
+#include "document/op_read.h"
 
 #include "base/context.h"
 #include "base/error.h"
 #include "document/op_forms.h"
 
-/* NULL unless it is a string that C can hold whole. */
-static const char *string_of(const json_t *value)
-{
-    const char *text = json_string_value(value);
-    return text && strlen(text) == json_string_length(value) ? text : NULL;
-}
-
-static int choice_of(const json_t *value, const char *const names[3])
+static int choice_of(const sc_json_value *value, const char *const names[3])
 {
     for (int i = 0; i < 3; i++)
-        if (sc_str_equal(sc_str_from(string_of(value)), sc_str_from(names[i])))
+        if (sc_str_equal(sc_str_from(sc_json_text(value)), sc_str_from(names[i])))
             return i;
     return -1;
 }
 
-static bool read_strings(const json_t *array, sc_arena *arena, scrim_op *op)
+static bool read_strings(const sc_json_value *array, sc_arena *arena, scrim_op *op)
 {
-    const char **items = SC_ARRAY(arena, const char *, json_array_size(array));
+    const char **items = SC_ARRAY(arena, const char *, sc_json_count(array));
     op->items = items;
-    op->item_count = json_array_size(array);
+    op->item_count = sc_json_count(array);
     for (size_t i = 0; i < op->item_count; i++)
-        if (!items || !(items[i] = string_of(json_array_get(array, i))))
+        if (!items || !(items[i] = sc_json_text(sc_json_item(array, i))))
             return false;
-    return json_is_array(array);
+    return sc_json_is(array, SC_JSON_ARRAY);
 }
 
-static bool read_number(const json_t *value, double *number)
+static bool read_number(const sc_json_value *value, double *number)
 {
-    *number = json_number_value(value);
-    return json_is_number(value);
+    if (!sc_json_is(value, SC_JSON_NUMBER))
+        return false;
+    *number = value->number;
+    return true;
 }
 
-static bool read_argument(const json_t *value, const sc_argument *argument, sc_arena *arena, scrim_op *op)
+static bool read_argument(const sc_json_value *value, const sc_argument *argument, sc_arena *arena,
+                          scrim_op *op)
 {
     void *field = (char *)op + argument->offset;
     double *numbers = field;
     int choice;
     switch (argument->type) {
     case SC_ARGUMENT_STRING:
-        return (*(const char **)field = string_of(value)) != NULL;
+        return (*(const char **)field = sc_json_text(value)) != NULL;
     case SC_ARGUMENT_STRINGS:
         return read_strings(value, arena, op);
     case SC_ARGUMENT_VECTOR:
         for (size_t i = 0; i < 3; i++)
-            if (!read_number(json_array_get(value, i), &numbers[i]))
+            if (!read_number(sc_json_item(value, i), &numbers[i]))
                 return false;
-        return json_array_size(value) == 3;
+        return sc_json_count(value) == 3;
     case SC_ARGUMENT_NUMBER:
         return read_number(value, numbers);
     case SC_ARGUMENT_BOOL:
-        op->active = json_is_true(value);
-        return json_is_boolean(value);
+        op->active = sc_json_is(value, SC_JSON_TRUE);
+        return sc_json_is(value, SC_JSON_TRUE) || sc_json_is(value, SC_JSON_FALSE);
     case SC_ARGUMENT_JOINT:
         op->joint = (scrim_joint)(choice = choice_of(value, sc_joint_names));
         return choice >= 0;
@@ -65,10 +61,10 @@ static bool read_argument(const json_t *value, const sc_argument *argument, sc_a
     }
 }
 
-static scrim_status refuse_strangers(json_t *object, const sc_op_form *form, scrim_error *error)
+static scrim_status refuse_strangers(const sc_json_value *object, const sc_op_form *form, scrim_error *error)
 {
-    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
-        const char *key = json_object_iter_key(at);
+    for (size_t i = 0; i < object->count; i++) {
+        const char *key = object->items[i].key;
         const sc_argument *argument = form->arguments;
         while (argument->name && strcmp(argument->name, key) != 0)
             argument++;
@@ -78,7 +74,7 @@ static scrim_status refuse_strangers(json_t *object, const sc_op_form *form, scr
     return SCRIM_OK;
 }
 
-static scrim_status read_op(json_t *object, sc_arena *arena, scrim_op *op, scrim_error *error)
+static scrim_status read_op(const sc_json_value *object, sc_arena *arena, scrim_op *op, scrim_error *error)
 {
     static const char *const wanted[] = {"a string without NUL",
                                          "an array of strings",
@@ -87,7 +83,7 @@ static scrim_status read_op(json_t *object, sc_arena *arena, scrim_op *op, scrim
                                          "true or false",
                                          "\"fixed\", \"revolute\" or \"prismatic\"",
                                          "\"X\", \"Y\" or \"Z\""};
-    const char *name = string_of(json_object_get(object, "op"));
+    const char *name = sc_json_text(sc_json_member(object, "op"));
     if (!name)
         return sc_fail(error, SCRIM_ERROR_ARGUMENT, "an op must be an object whose `op` names its kind");
     *op = SCRIM_OP(.kind = SCRIM_OP_REPLACE_SOURCE);
@@ -97,8 +93,8 @@ static scrim_status read_op(json_t *object, sc_arena *arena, scrim_op *op, scrim
     if (!form)
         return sc_fail(error, SCRIM_ERROR_ARGUMENT, "there is no op named \"%s\"", name);
     for (const sc_argument *argument = form->arguments; argument->name; argument++) {
-        const json_t *value = json_object_get(object, argument->name);
-        if (argument->optional && (!value || json_is_null(value)))
+        const sc_json_value *value = sc_json_member(object, argument->name);
+        if (argument->optional && (!value || sc_json_is(value, SC_JSON_NULL)))
             continue;
         if (!read_argument(value, argument, arena, op))
             return sc_fail(error, SCRIM_ERROR_ARGUMENT, "%s needs `%s` to be %s", name, argument->name,
@@ -107,24 +103,25 @@ static scrim_status read_op(json_t *object, sc_arena *arena, scrim_op *op, scrim
     return refuse_strangers(object, form, error);
 }
 
-scrim_status sc_op_from_json(json_t *object, sc_arena *arena, scrim_op *op, scrim_error *error)
+scrim_status sc_op_from_json(const sc_json_value *object, sc_arena *arena, scrim_op *op, scrim_error *error)
 {
     unsigned mark = sc_mark(arena->context);
     return sc_check(arena->context, mark, read_op(object, arena, op, error), error);
 }
 
-scrim_status sc_ops_from_json(json_t *array, sc_arena *arena, scrim_batch *batch, scrim_error *error)
+scrim_status sc_ops_from_json(const sc_json_value *array, sc_arena *arena, scrim_batch *batch,
+                              scrim_error *error)
 {
     unsigned mark = sc_mark(arena->context);
-    if (!json_is_array(array))
+    if (!sc_json_is(array, SC_JSON_ARRAY))
         return sc_fail(error, SCRIM_ERROR_ARGUMENT, "`ops` must be an array");
-    size_t count = json_array_size(array);
+    size_t count = sc_json_count(array);
     scrim_op *ops = SC_ARRAY(arena, scrim_op, count);
     if (!ops)
         return sc_check(arena->context, mark, SCRIM_ERROR_MEMORY, error);
     for (size_t i = 0; i < count; i++) {
         scrim_error cause;
-        scrim_status status = sc_op_from_json(json_array_get(array, i), arena, &ops[i], &cause);
+        scrim_status status = sc_op_from_json(sc_json_item(array, i), arena, &ops[i], &cause);
         if (status != SCRIM_OK)
             return sc_fail(error, status, "ops[%zu]: %s", i, cause.message);
     }
