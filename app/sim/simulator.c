@@ -33,11 +33,11 @@ static scrim_status call_for_script(void *user, const char *method, const char *
     const sc_json_value *parameters;
     sc_text result;
     sc_text_init(&result, s->service->context);
-    bool done =
-        sc_json_read(&arena, sc_str_from(params), &parameters, error) == SCRIM_OK &&
-        !edit_invoke(&s->scripts, method, sc_json_is(parameters, SC_JSON_OBJECT) ? parameters : NULL, &result, error)
-             .code &&
-        writer.write(writer.user, result.data, result.size);
+    bool done = sc_json_read(&arena, sc_str_from(params), &parameters, error) == SCRIM_OK &&
+                !edit_invoke(&s->scripts, method, sc_json_is(parameters, SC_JSON_OBJECT) ? parameters : NULL,
+                             &result, error)
+                     .code &&
+                writer.write(writer.user, result.data, result.size);
     sc_text_release(&result);
     sc_arena_release(&arena);
     return done ? SCRIM_OK : SCRIM_ERROR_ARGUMENT;
