@@ -13,8 +13,10 @@ typedef union block {
 
 static void *resize(void *memory, size_t size)
 {
-    if (size > SIZE_MAX - sizeof(block))
-        return sc_refuse(caller);
+    if (size > PTRDIFF_MAX - sizeof(block)) {
+        sc_refuse(caller);
+        return NULL;
+    }
     block *old = memory ? (block *)memory - 1 : NULL;
     block *fresh = sc_resize(caller, old, old ? old->size : 0, size + sizeof(block));
     if (!fresh)
