@@ -1,0 +1,16 @@
+/* Names for what is made. */
+#ifndef SC_GRID_NAME_H
+#define SC_GRID_NAME_H
+
+#include "base/hash.h"
+#include "scrim/grid.h"
+
+enum { SC_GRID_NAME_SIZE = 64 };
+
+/* The ASCII letters and digits of `text`, which may be NULL, with `_` for each run of anything else and
+ * before a leading digit. It suits a prim and a file alike. Gives `otherwise` if there are none. */
+void sc_grid_plain_name(const char *text, const char *otherwise, char name[SC_GRID_NAME_SIZE]);
+
+sc_digest sc_grid_material_digest(const scrim_grid_material *material);
+
+#endif
