@@ -18,7 +18,7 @@ NPM = node_modules/.package-lock.json
 ESBUILD = node_modules/.bin/esbuild --bundle --format=esm --target=es2022 --log-level=warning
 C_FILES = $(call sources,-name '*.[ch]')
 WEB_FILES = web tests/browser tests/grid eslint.config.js
-GRID = -DSCRIM_GRID=ON -DSCRIM_GRID_CLIENT=ON
+GRID = -DSCRIM_GRID=ON -DSCRIM_GRID_CLIENT=ON -DSCRIM_GRID_USD=ON
 SANITIZED = $(GRID) -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1
 
 .PHONY: python modelica test-modelica all edit grid test-grid run web view test test-c test-browser test-address test-thread bench fuzz lint format clean
@@ -81,7 +81,7 @@ test-browser: web
 	tools/need view browser
 	$(call build,build,-DSCRIM_VIEW=ON)
 	$(ESBUILD) tests/browser/pages/*.ts --outdir=build/browser/pages
-	$(ESBUILD) --platform=node --packages=external tests/browser/*.test.ts tests/browser/screenshot.ts --outdir=build/browser
+	$(ESBUILD) --platform=node --packages=external tests/browser/*.test.ts tests/browser/screenshot.ts tests/browser/grid-compare.ts --outdir=build/browser
 	for file in build/browser/*.test.js; do node --test --test-reporter=spec $$file || exit; done
 
 # The fuzzers share this build.

@@ -183,6 +183,12 @@ static bool take_hold(app_options *o, char *value)
     return parse_count(value, &o->hold) && o->hold > 0 && o->hold <= 3600;
 }
 
+static bool take_texture_size(app_options *o, char *value)
+{
+    return parse_count(value, &o->texture_size) && o->texture_size >= 4 && o->texture_size <= 4096 &&
+           !(o->texture_size & (o->texture_size - 1));
+}
+
 static bool take_shard(app_options *o, char *value)
 {
     char *slash = strchr(value, '/');
@@ -212,6 +218,8 @@ static const flag flags[] = {
     {"--base", NULL, "ASSET", FLAGS_GRID_BASE, SET(base, "merge overrides with this material asset")},
     {"--to", NULL, "FORM", FLAGS_GRID_TO,
      SET(to, "binary, xml, notation, gltf, material, mesh, compact or event")},
+    {"--texture-size", NULL, "N", FLAGS_GRID_EXPORT,
+     TAKE(take_texture_size, "the longest side of a texture (1024)", "a power of two from 4 to 4096")},
     {"--hold", NULL, "N", FLAGS_GRID_SERVER,
      TAKE(take_hold, "answer an idle event poll after N seconds (35)", "a whole number from 1 to 3600")},
     {"--port", NULL, "N", FLAGS_SERVER | FLAGS_GRID_SERVER,
@@ -396,7 +404,7 @@ int app_options_parse(app_options *options, const app_usage *usage, int argc, ch
     for (char **next = argv; next < argv + argc;) {
         int code = -1;
         bool is_operand = flags_ended || (*next)[0] != '-' || !(*next)[1];
-        if (is_operand && usage->flags & FLAGS_BATCH) {
+        if (is_operand && usage->flags & (FLAGS_BATCH | FLAGS_MANY_FILES)) {
             options->files[options->file_count++] = *next++;
             options->file = options->files[0];
         } else if (is_operand && options->sim.record_count && **next == '/' &&

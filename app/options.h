@@ -20,6 +20,8 @@ enum {
     FLAGS_GRID_BASE = 128,
     FLAGS_GRID_TO = 256,
     FLAGS_GRID_SERVER = 512,
+    FLAGS_GRID_EXPORT = 1 << 10,
+    FLAGS_MANY_FILES = 1 << 11,
     FLAGS_DESCRIPTION = 1 << 12,
     FLAGS_BATCH = 1 << 13,
     FLAGS_EDIT = 1 << 16,
@@ -54,10 +56,10 @@ typedef struct app_options {
     const char *base, *to;
     const char *stage_flag; /* the last one given of those that choose what is composed */
     bool json, flatten, strict, quiet, no_open;
-    uint64_t threads, depth, port, hold;
+    uint64_t threads, depth, port, hold, texture_size;
     uint64_t limits[SC_LIMIT_COUNT];
     double time;
-    const char **files; /* with FLAGS_BATCH, `file` is the first of these */
+    const char **files; /* with FLAGS_BATCH or FLAGS_MANY_FILES, `file` is the first of these */
     size_t file_count;
     uint64_t shard, shard_count; /* from 1; both 0 without --shard */
     bool gltf, no_instancing, force;

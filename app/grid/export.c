@@ -1,9 +1,9 @@
 /* scrim grid export: a stage as a folder of assets. */
 #include "base/os_write.h"
 #include "grid/folder.h"
-#include "scrim/grid_usd.h"
 #include "grid_commands.h"
 #include "output.h"
+#include "scrim/grid_usd.h"
 
 scrim_status grid_save(app_run *run, const char *folder, const scrim_file *file)
 {
@@ -60,8 +60,9 @@ scrim_status grid_export(app_run *run)
     if (!run->options.output)
         return sc_fail(&run->error, SCRIM_ERROR_ARGUMENT, "scrim grid export needs -o FOLDER");
     SC_TRY(app_open_stage(run));
-    scrim_grid_export_options options = SCRIM_GRID_EXPORT_OPTIONS(.texture_size = (uint32_t)run->options.texture_size,
-                                                                  .extract = &run->options.extract);
+    scrim_grid_export_options options =
+        SCRIM_GRID_EXPORT_OPTIONS(.texture_size = (uint32_t)run->options.texture_size,
+                                  .extract = &run->options.extract);
     scrim_grid_folder *folder;
     SC_TRY(scrim_grid_export(run->stage, &options, &folder, &run->error));
     scrim_status status = report_and_write(run, folder);

@@ -8,7 +8,12 @@
 
 scrim_status grid_convert(app_run *run);
 scrim_status grid_dump(app_run *run);
+scrim_status grid_export(app_run *run);
+scrim_status grid_import(app_run *run);
 scrim_status grid_serve(app_run *run);
+
+/* Writes a file whole or not at all, and makes the folders that it needs. */
+scrim_status grid_save(app_run *run, const char *folder, const scrim_file *file);
 
 /* Calls `use` with a file's bytes, and puts the file's name in front of its failure. */
 scrim_status grid_with_file(app_run *run, const char *name,

@@ -1,6 +1,7 @@
 /* scrim grid import: a grid's objects as USD. Textures wait in memory, so that a failure leaves no files. */
 #include <strings.h>
 
+#include "base/token.h"
 #include "format/usdz/zip_writer.h"
 #include "output.h"
 #include "sources.h"
@@ -12,7 +13,8 @@ typedef struct import {
     SC_VEC(scrim_file) textures;
 } import;
 
-static scrim_status fetch(void *user, scrim_grid_asset_kind kind, scrim_uuid id, scrim_bytes *asset, scrim_error *error)
+static scrim_status fetch(void *user, scrim_grid_asset_kind kind, scrim_uuid id, scrim_bytes *asset,
+                          scrim_error *error)
 {
     return grid_sources_fetch(&((import *)user)->sources, kind, id, asset, error);
 }
@@ -41,11 +43,14 @@ static scrim_status write_package(import *job, const scrim_layer *layer, scrim_w
     sc_text_init(&root, run->context);
     sc_zip_writer zip;
     sc_zip_writer_init(&zip, run->context, writer);
-    scrim_status status = scrim_layer_write(layer, SCRIM_FORMAT_USDC, sc_grid_text_writer(&root), &run->error);
+    scrim_status status =
+        scrim_layer_write(layer, SCRIM_FORMAT_USDC, sc_grid_text_writer(&root), &run->error);
     if (status == SCRIM_OK)
-        status = sc_zip_writer_add(&zip, SC_STR("grid.usdc"), (scrim_bytes){root.data, root.size}, &run->error);
+        status =
+            sc_zip_writer_add(&zip, SC_STR("grid.usdc"), (scrim_bytes){root.data, root.size}, &run->error);
     for (size_t i = 0; i < job->textures.count && status == SCRIM_OK; i++)
-        status = sc_zip_writer_add(&zip, sc_str_from(job->textures.data[i].name), job->textures.data[i].bytes, &run->error);
+        status = sc_zip_writer_add(&zip, sc_str_from(job->textures.data[i].name), job->textures.data[i].bytes,
+                                   &run->error);
     if (status == SCRIM_OK)
         status = sc_zip_writer_finish(&zip, &run->error);
     sc_zip_writer_release(&zip);
@@ -57,7 +62,8 @@ static scrim_status write_files(import *job, const scrim_layer *layer, scrim_for
 {
     app_run *run = job->sources.run;
     const char *name = run->options.output, *slash = strrchr(name, '/');
-    const char *folder = slash ? sc_arena_str(&job->sources.arena, (sc_str){name, (size_t)(slash - name)}).data : ".";
+    const char *folder =
+        slash ? sc_arena_str(&job->sources.arena, (sc_str){name, (size_t)(slash - name)}).data : ".";
     for (size_t i = 0; folder && format != SCRIM_FORMAT_USDZ && i < job->textures.count; i++)
         SC_TRY(grid_save(run, folder, &job->textures.data[i]));
     if (folder && *folder)
@@ -65,8 +71,9 @@ static scrim_status write_files(import *job, const scrim_layer *layer, scrim_for
     app_output output = {0};
     scrim_status status = app_output_open(&output, NULL, name, &run->error);
     if (status == SCRIM_OK)
-        status = format == SCRIM_FORMAT_USDZ ? write_package(job, layer, app_output_writer(&output))
-                                             : scrim_layer_write(layer, format, app_output_writer(&output), &run->error);
+        status = format == SCRIM_FORMAT_USDZ
+                     ? write_package(job, layer, app_output_writer(&output))
+                     : scrim_layer_write(layer, format, app_output_writer(&output), &run->error);
     return app_outputs_finish(&output, 1, sc_check(run->context, 0, status, &run->error), &run->error);
 }
 
@@ -95,7 +102,10 @@ scrim_status grid_import(app_run *run)
     static const struct {
         const char *extension;
         scrim_format format;
-    } forms[] = {{".usda", SCRIM_FORMAT_USDA}, {".usd", SCRIM_FORMAT_USDA}, {".usdc", SCRIM_FORMAT_USDC}, {".usdz", SCRIM_FORMAT_USDZ}};
+    } forms[] = {{".usda", SCRIM_FORMAT_USDA},
+                 {".usd", SCRIM_FORMAT_USDA},
+                 {".usdc", SCRIM_FORMAT_USDC},
+                 {".usdz", SCRIM_FORMAT_USDZ}};
     if (grid_is_url(run->options.file)) /* messages start with this name, and the URL is a secret */
         run->options.file = "the region";
     const char *dot = run->options.output ? strrchr(run->options.output, '.') : NULL;
@@ -103,11 +113,13 @@ scrim_status grid_import(app_run *run)
     while (form < SC_COUNT(forms) && (!dot || strcasecmp(dot, forms[form].extension) != 0))
         form++;
     if (form == SC_COUNT(forms))
-        return sc_fail(&run->error, SCRIM_ERROR_ARGUMENT, "scrim grid import needs -o OUT.usda, .usd, .usdc or .usdz");
+        return sc_fail(&run->error, SCRIM_ERROR_ARGUMENT,
+                       "scrim grid import needs -o OUT.usda, .usd, .usdc or .usdz");
 
-    import job = {.sources = {run, .arena = SC_ARENA(run->context)}};
-    scrim_grid_importer_options options = SCRIM_GRID_IMPORTER_OPTIONS(.fetch = fetch, .store = store, .warn = warn, .user = &job,
-                                                                      .store_path = "./" TEXTURES);
+import job = {.sources = { run, .arena = SC_ARENA(run->context) } };
+    scrim_grid_importer_options options =
+        SCRIM_GRID_IMPORTER_OPTIONS(.fetch = fetch, .store = store, .warn = warn, .user = &job,
+                                    .store_path = "./" TEXTURES);
     SC_TRY(scrim_grid_importer_create(run->context, &options, &job.sources.importer, &run->error));
     scrim_status status = convert(&job, forms[form].format);
     scrim_grid_importer_release(job.sources.importer);

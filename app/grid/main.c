@@ -20,6 +20,18 @@ static const struct command {
       .summary = "Write LLSD, a material or overrides in another form",
       .flags = FLAGS_OUTPUT | FLAGS_GRID_TO},
      grid_convert},
+#ifdef APP_GRID_USD
+    {{.name = PREFIX "export",
+      .arguments = "FILE -o DIR",
+      .summary = "Write a stage as a folder of materials, textures and meshes",
+      .flags = FLAGS_STAGE | FLAGS_POSE | FLAGS_OUTPUT | FLAGS_GRID_EXPORT},
+     grid_export},
+    {{.name = PREFIX "import",
+      .arguments = "DIR|SEED_URL|FILE... -o OUT",
+      .summary = "Write a folder, a region or some assets as USD or USDZ",
+      .flags = FLAGS_OUTPUT | FLAGS_MANY_FILES},
+     grid_import},
+#endif
     {{.name = PREFIX "serve",
       .arguments = "DIR",
       .summary = "Serve a folder on loopback through a region's capabilities",

@@ -1,7 +1,7 @@
 #include "sources.h"
 
-#include <strings.h>
 #include <sys/stat.h>
+#include <time.h>
 
 #include "grid/client/client.h"
 #include "grid/usd/name.h"
@@ -26,21 +26,23 @@ void grid_sources_release(grid_sources *s)
     sc_arena_release(&s->arena);
 }
 
-static const char *find_file(const grid_sources *s, scrim_grid_asset_kind kind, scrim_uuid id, char path[PATH_MAX])
+static const char *find_file(const grid_sources *s, scrim_grid_asset_kind kind, scrim_uuid id,
+                             char path[PATH_MAX])
 {
     for (size_t i = 0; i < s->files.count; i++)
         if (sc_uuid_equal(s->files.data[i].id, id))
             return s->files.data[i].name;
     char name[SC_GRID_FILE_NAME_SIZE];
     for (size_t i = 0; i < s->folders.count; i++)
-        if (snprintf(path, PATH_MAX, "%s/%s", s->folders.data[i], sc_grid_file_name(kind, id, name)) < PATH_MAX &&
+        if (snprintf(path, PATH_MAX, "%s/%s", s->folders.data[i], sc_grid_file_name(kind, id, name)) <
+                PATH_MAX &&
             sc_os_is_file(path))
             return path;
     return NULL;
 }
 
-scrim_status grid_sources_fetch(grid_sources *s, scrim_grid_asset_kind kind, scrim_uuid id, scrim_bytes *asset,
-                                scrim_error *error)
+scrim_status grid_sources_fetch(grid_sources *s, scrim_grid_asset_kind kind, scrim_uuid id,
+                                scrim_bytes *asset, scrim_error *error)
 {
     close_fetched(s);
     char path[PATH_MAX];
@@ -74,16 +76,19 @@ static scrim_status open_region(grid_sources *s, const char *url)
     if (s->client)
         return sc_fail(&run->error, SCRIM_ERROR_ARGUMENT, "only one seed URL can be given");
     scrim_grid_client_options options =
-        SCRIM_GRID_CLIENT_OPTIONS(.capabilities = wanted, .capability_count = 1, .wait = wait_for_server, .user = s);
+        SCRIM_GRID_CLIENT_OPTIONS(.capabilities = wanted, .capability_count = 1, .wait = wait_for_server,
+                                  .user = s);
     SC_TRY(scrim_grid_client_open(run->context, url, &options, &s->client, &run->error));
     if (run->options.file_count > 1) /* the other arguments say what is wanted */
         return SCRIM_OK;
     if (!scrim_grid_client_capability(s->client, wanted[0]))
-        return sc_fail(&run->error, SCRIM_ERROR_NOT_FOUND,
-                       "the region does not list its objects; name assets after its URL, as mesh:UUID or material:UUID");
+        return sc_fail(
+            &run->error, SCRIM_ERROR_NOT_FOUND,
+            "the region does not list its objects; name assets after its URL, as mesh:UUID or material:UUID");
     scrim_bytes manifest;
     SC_TRY(sc_grid_client_get(s->client, wanted[0], &manifest, &run->error));
-    return sc_grid_within(&run->error, scrim_grid_importer_read_manifest(s->importer, manifest, &run->error), "%s", wanted[0]);
+    return sc_grid_within(&run->error, scrim_grid_importer_read_manifest(s->importer, manifest, &run->error),
+                          "%s", wanted[0]);
 }
 
 static scrim_status open_region_from_input(grid_sources *s)
@@ -103,8 +108,9 @@ static scrim_status add_folder(grid_sources *s, sc_str name)
 
 static void begin_object(grid_sources *s, const char *name, scrim_uuid mesh)
 {
-    s->object = SCRIM_GRID_UPDATE(.local_id = s->loose_count + 1, .name = name, .position = {SPACING * s->loose_count},
-                                  .rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}, .mesh = mesh, .extra = &s->extra);
+    s->object = SCRIM_GRID_UPDATE(.local_id = s->loose_count + 1, .name = name,
+                                  .position = {SPACING * s->loose_count}, .rotation = {0, 0, 0, 1},
+                                  .scale = {1, 1, 1}, .mesh = mesh, .extra = &s->extra);
     s->extra = (scrim_grid_extra){0};
     s->next_face = 0;
     s->loose_count++;
@@ -142,7 +148,8 @@ static scrim_status add_material(grid_sources *s, const char *name, scrim_uuid i
     } else if (s->next_face < SCRIM_GRID_MESH_FACES) {
         s->extra.materials[s->next_face++] = id;
     } else {
-        return sc_fail(&s->run->error, SCRIM_ERROR_ARGUMENT, "a mesh takes at most %d materials", SCRIM_GRID_MESH_FACES);
+        return sc_fail(&s->run->error, SCRIM_ERROR_ARGUMENT, "a mesh takes at most %d materials",
+                       SCRIM_GRID_MESH_FACES);
     }
     return send_object(s);
 }
@@ -223,7 +230,8 @@ static scrim_status read_loose(app_run *run, scrim_bytes bytes, void *user)
         return read_manifest(run, bytes, file->sources);
     if (sc_str_starts(text, SC_STR("\xFF\x4F\xFF\x51")))
         return add_asset(file, SCRIM_GRID_ASSET_TEXTURE, bytes);
-    if (has_key(run->context, bytes, "te") || has_key(run->context, bytes, "events") || has_key(run->context, bytes, "sides"))
+    if (has_key(run->context, bytes, "te") || has_key(run->context, bytes, "events") ||
+        has_key(run->context, bytes, "sides"))
         return add_overrides(file->sources, bytes);
     if (sc_str_ends(name, SC_STR(".llmesh")) ||
         scrim_grid_mesh_read_header(run->context, bytes, &(scrim_grid_mesh_header){0}, NULL) == SCRIM_OK) {
@@ -247,7 +255,8 @@ static scrim_status read_argument(grid_sources *s, const char *argument)
         return open_region(s, argument);
     if (strcmp(argument, "-") == 0)
         return open_region_from_input(s);
-    const char *colon = strchr(argument, ':'), *slash = strrchr(argument, '/'), *stem = slash ? slash + 1 : argument;
+    const char *colon = strchr(argument, ':'), *slash = strrchr(argument, '/'),
+               *stem = slash ? slash + 1 : argument;
     scrim_uuid id;
     if (colon && scrim_uuid_parse(colon + 1, strlen(colon + 1), &id)) {
         if (strncmp(argument, "mesh:", strlen("mesh:")) == 0)
@@ -279,7 +288,8 @@ scrim_status grid_sources_read(grid_sources *s)
     for (size_t i = 0; i < options->file_count; i++) {
         SC_TRY(read_argument(s, options->files[i]));
         if (s->has_manifest && s->loose_count)
-            return sc_fail(&s->run->error, SCRIM_ERROR_ARGUMENT, "a manifest must be the only source of objects");
+            return sc_fail(&s->run->error, SCRIM_ERROR_ARGUMENT,
+                           "a manifest must be the only source of objects");
     }
     return SCRIM_OK;
 }

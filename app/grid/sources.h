@@ -20,6 +20,7 @@ typedef struct grid_sources {
     SC_VEC(const char *) folders;
     SC_VEC(grid_loose_file) files;
     scrim_grid_client *client;
+    bool has_manifest;
     bool server_failed; /* the last fetch was given up */
     sc_os_file fetched;
 
@@ -28,6 +29,8 @@ typedef struct grid_sources {
     scrim_grid_extra extra;
     uint32_t next_face, loose_count;
 } grid_sources;
+
+bool grid_is_url(const char *argument);
 
 /* Tells the importer of all that the command's arguments name. */
 scrim_status grid_sources_read(grid_sources *sources);

@@ -103,7 +103,8 @@ SCRIM_API SCRIM_NODISCARD scrim_status scrim_grid_importer_read_manifest(scrim_g
                                                                          scrim_bytes manifest,
                                                                          scrim_error *error);
 
-/* These two fetch what is needed. An asset that failed is tried again once an object that uses it has news. */
+/* These two fetch what is needed. An asset that failed is tried again once an object that uses it has news.
+ */
 
 /** All the objects as a new layer. On failure `*layer` is NULL. */
 SCRIM_API SCRIM_NODISCARD scrim_status scrim_grid_importer_layer(scrim_grid_importer *importer,

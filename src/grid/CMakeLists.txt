@@ -1,7 +1,8 @@
-# Two optional libraries: the formats, and the capability client. Each is on where what it needs is found.
+# Three optional libraries: the formats, the bridge to USD and the capability client. Each is on where what it needs is found.
 find_package(PkgConfig QUIET)
 if(PKG_CONFIG_FOUND)
     pkg_check_modules(grid_libraries QUIET IMPORTED_TARGET GLOBAL expat jansson zlib)
+    pkg_check_modules(grid_usd_libraries QUIET IMPORTED_TARGET GLOBAL libopenjp2>=2.5 uuid>=2.31)
     pkg_check_modules(grid_curl QUIET IMPORTED_TARGET GLOBAL libcurl>=7.85)
 endif()
 
@@ -18,6 +19,18 @@ add_library(scrim::grid ALIAS scrim_grid)
 target_include_directories(scrim_grid PRIVATE ..)
 target_link_libraries(scrim_grid PUBLIC scrim PRIVATE PkgConfig::grid_libraries)
 scrim_strict(scrim_grid)
+
+option(SCRIM_GRID_USD "Build the bridge between grids and USD (needs OpenJPEG and libuuid)" ${grid_usd_libraries_FOUND})
+if(SCRIM_GRID_USD AND NOT grid_usd_libraries_FOUND)
+    message(FATAL_ERROR "SCRIM_GRID_USD needs OpenJPEG 2.5 and libuuid (`tools/need grid` on Debian)")
+elseif(SCRIM_GRID_USD)
+    file(GLOB sources CONFIGURE_DEPENDS usd/*.c)
+    add_library(scrim_grid_usd STATIC ${sources})
+    add_library(scrim::grid_usd ALIAS scrim_grid_usd)
+    target_include_directories(scrim_grid_usd PRIVATE ..)
+    target_link_libraries(scrim_grid_usd PUBLIC scrim_grid PRIVATE PkgConfig::grid_libraries PkgConfig::grid_usd_libraries)
+    scrim_strict(scrim_grid_usd)
+endif()
 
 option(SCRIM_GRID_CLIENT "Build the capability client (needs libcurl)" ${grid_curl_FOUND})
 if(NOT SCRIM_GRID_CLIENT)

@@ -49,14 +49,17 @@ const char *sc_grid_refer(sc_grid_author *author, const char *parent, const char
 {
     const char *path = sc_grid_print(author, "%s/%s", parent[0] && parent[1] ? parent : "", name);
     if (!author->layer) {
-        add_op(author, SCRIM_OP(.kind = SCRIM_OP_ADD_PRIM, .path = parent, .name = sc_grid_print(author, "%s", name),
-                                .type_name = type, .text = reference), NULL);
+        add_op(author,
+               SCRIM_OP(.kind = SCRIM_OP_ADD_PRIM, .path = parent, .name = sc_grid_print(author, "%s", name),
+                        .type_name = type, .text = reference),
+               NULL);
         return path;
     }
     if (author->status == SCRIM_OK)
         author->status = scrim_layer_define(author->layer, path, SCRIM_SPECIFIER_DEF, type, author->error);
     if (author->status == SCRIM_OK && reference)
-        author->status = scrim_layer_add_arc(author->layer, path, &SCRIM_ARC(.prim = reference), author->error);
+        author->status =
+            scrim_layer_add_arc(author->layer, path, &SCRIM_ARC(.prim = reference), author->error);
     return path;
 }
 
@@ -87,7 +90,10 @@ void sc_grid_set_field(sc_grid_author *author, const char *path, const char *fie
 static void set_literal(sc_grid_author *author, const char *prim, const char *type, const char *name,
                         const char *literal)
 {
-    add_op(author, SCRIM_OP(.kind = SCRIM_OP_SET_ATTRIBUTE, .path = prim, .name = name, .type_name = type, .text = literal), NULL);
+    add_op(author,
+           SCRIM_OP(.kind = SCRIM_OP_SET_ATTRIBUTE, .path = prim, .name = name, .type_name = type,
+                    .text = literal),
+           NULL);
 }
 
 static void set_doubles(sc_grid_author *author, const char *prim, const char *type, const char *name,
@@ -145,7 +151,9 @@ void sc_grid_connect(sc_grid_author *author, const char *prim, const char *type,
                      const char *source)
 {
     if (!author->layer) {
-        add_op(author, SCRIM_OP(.kind = SCRIM_OP_SET_CONNECTION, .path = prim, .name = name, .type_name = type), source);
+        add_op(author,
+               SCRIM_OP(.kind = SCRIM_OP_SET_CONNECTION, .path = prim, .name = name, .type_name = type),
+               source);
         return;
     }
     sc_grid_set_value(author, prim, type, name, NULL);
@@ -160,7 +168,8 @@ void sc_grid_bind(sc_grid_author *author, const char *prim, const char *material
         add_op(author, SCRIM_OP(.kind = SCRIM_OP_SET_RELATIONSHIP, .path = prim, .name = name), material);
     } else if (material) {
         if (author->status == SCRIM_OK)
-            author->status = scrim_layer_define(author->layer, prim, SCRIM_SPECIFIER_OVER, NULL, author->error);
+            author->status =
+                scrim_layer_define(author->layer, prim, SCRIM_SPECIFIER_OVER, NULL, author->error);
         sc_grid_set_field(author, prim, "apiSchemas", SCRIM_MANY(STRING, 1, (const char *[]){schema}, 1));
         set_target(author, prim, name, material);
     }
@@ -174,7 +183,8 @@ static void set_order(sc_grid_author *author, const char *prim, const char *firs
                           SCRIM_MANY(STRING, 1, ((const char *[]){first, second}), second ? 2 : 1));
     else
         set_literal(author, prim, "token[]", "xformOpOrder",
-                    second ? sc_grid_print(author, "[\"%s\", \"%s\"]", first, second) : sc_grid_print(author, "[\"%s\"]", first));
+                    second ? sc_grid_print(author, "[\"%s\", \"%s\"]", first, second)
+                           : sc_grid_print(author, "[\"%s\"]", first));
 }
 
 /* A document turns what ops say from Y up to its own axis, so they say it turned the other way. */
@@ -191,8 +201,9 @@ void sc_grid_set_pose(sc_grid_author *author, const char *prim, const double pos
     set_doubles(author, prim, "double3", "xformOp:translate",
                 (double[]){position[0] * unit, position[y] * unit, sign * position[z] * unit}, 3);
     /* In text the real part comes first. */
-    set_doubles(author, prim, "quatd", "xformOp:orient",
-                author->layer ? rotation : (double[]){rotation[3], rotation[0], rotation[y], sign * rotation[z]}, 4);
+    set_doubles(
+        author, prim, "quatd", "xformOp:orient",
+        author->layer ? rotation : (double[]){rotation[3], rotation[0], rotation[y], sign * rotation[z]}, 4);
     set_order(author, prim, "xformOp:translate", "xformOp:orient");
 }
 

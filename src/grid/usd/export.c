@@ -1,19 +1,9 @@
 /* The public face of export: the extractor, with a sink that keeps everything. */
-#include <uuid.h>
-
 #include "grid/usd/exporter.h"
 #include "grid/usd/j2k.h"
+#include "stage/resolve.h"
 
 enum { DEFAULT_TEXTURE_SIZE = 1024 };
-
-scrim_uuid sc_grid_content_id(scrim_bytes bytes)
-{
-    static const uuid_t space = {0x5c, 0x81, 0x3d, 0x6e, 0x92, 0x47, 0x4b, 0x0a,
-                                 0xa1, 0xf5, 0x27, 0xc8, 0x6b, 0xe4, 0x19, 0x73};
-    scrim_uuid id;
-    uuid_generate_sha1(id.bytes, space, bytes.data, bytes.size);
-    return id;
-}
 
 void sc_grid_add_file(sc_grid_exporter *x, const char *name, scrim_bytes bytes)
 {
@@ -23,7 +13,8 @@ void sc_grid_add_file(sc_grid_exporter *x, const char *name, scrim_bytes bytes)
         return;
     *known = 0;
     bytes.data = sc_arena_copy(&folder->arena, bytes.data, bytes.size, 1);
-    (void)SC_PUSH(x->context, &folder->files, (scrim_file){sc_arena_str(&folder->arena, sc_str_from(name)).data, bytes});
+    (void)SC_PUSH(x->context, &folder->files,
+                  (scrim_file){sc_arena_str(&folder->arena, sc_str_from(name)).data, bytes});
 }
 
 void sc_grid_add_asset(sc_grid_exporter *x, scrim_grid_asset_kind kind, scrim_uuid id, scrim_bytes bytes)
@@ -149,7 +140,8 @@ scrim_status scrim_grid_export(const scrim_stage *stage, const scrim_grid_export
     if (folder)
         *folder = NULL;
     if (!stage || !folder)
-        return sc_fail(error, SCRIM_ERROR_ARGUMENT, "scrim_grid_export needs a stage and a place for its result");
+        return sc_fail(error, SCRIM_ERROR_ARGUMENT,
+                       "scrim_grid_export needs a stage and a place for its result");
     scrim_grid_export_options settings;
     scrim_extract_options extract;
     SC_TRY(sc_copy_options(&settings, sizeof settings, options, "SCRIM_GRID_EXPORT_OPTIONS", error));
@@ -160,12 +152,19 @@ scrim_status scrim_grid_export(const scrim_stage *stage, const scrim_grid_export
                        SC_J2K_LEAST_SIDE, SC_J2K_MOST_SIDE);
 
     scrim_context *context = stage->context;
-    sc_grid_exporter x = {context, sc_mark(context), stage, .diagnostics = SC_DIAGNOSTICS(context), .error = error,
-                          .texture_size = side, .time = extract.time ? *extract.time : SCRIM_TIME_EARLIEST,
-                          .arena = SC_ARENA(context), .scene = SC_SCENE(context)};
+    sc_grid_exporter x = {context,
+                          sc_mark(context),
+                          stage,
+                          .diagnostics = SC_DIAGNOSTICS(context),
+                          .error = error,
+                          .texture_size = side,
+                          .time = extract.time ? *extract.time : SC_TIME_EARLIEST,
+                          .arena = SC_ARENA(context),
+                          .scene = SC_SCENE(context)};
     if ((x.folder = sc_alloc(context, sizeof *x.folder)))
         *x.folder = (scrim_grid_folder){SC_ARENA(context), .diagnostics = SC_DIAGNOSTICS(context)};
-    scrim_status status = sc_check(context, x.mark, x.folder ? convert(&x, &extract) : SCRIM_ERROR_MEMORY, error);
+    scrim_status status =
+        sc_check(context, x.mark, x.folder ? convert(&x, &extract) : SCRIM_ERROR_MEMORY, error);
     release(&x);
     if (status == SCRIM_OK)
         *folder = x.folder;

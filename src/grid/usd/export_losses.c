@@ -1,4 +1,5 @@
-/* What a stage has that never reaches the scene's meshes and materials, and the report of all that is lost. */
+/* What a stage has that never reaches the scene's meshes and materials, and the report of all that is lost.
+ */
 #include "grid/usd/exporter.h"
 #include "scene/description.h"
 #include "schema/read.h"
@@ -48,7 +49,8 @@ static void report_shader(sc_grid_exporter *x, sc_prim_at at, sc_arena *scratch)
         sc_token name = sc_token_from(x->context, sc_str_from(inputs[i].name));
         if (sc_nearest_float(sc_read_number(&reader, at.prim, name, inputs[i].usual)) != inputs[i].usual ||
             found(scrim_prim_targets(shader, inputs[i].name, &sources, NULL), &sources, 1))
-            sc_warn(&x->diagnostics, SC_GRID_LOST, sc_place_at(at.path), "%s %s", inputs[i].name, inputs[i].fate);
+            sc_warn(&x->diagnostics, SC_GRID_LOST, sc_place_at(at.path), "%s %s", inputs[i].name,
+                    inputs[i].fate);
     }
 }
 
@@ -57,12 +59,16 @@ static void report_features(sc_grid_exporter *x)
     static const struct {
         uint32_t kind;
         const char *what;
-    } kinds[] = {{SC_FEATURE_CAMERA, "cameras"}, {SC_FEATURE_LIGHT, "lights"}, {SC_FEATURE_BODY, "rigid bodies"},
-                 {SC_FEATURE_COLLIDER, "colliders"}, {SC_FEATURE_JOINT, "joints"}};
+    } kinds[] = {{SC_FEATURE_CAMERA, "cameras"},
+                 {SC_FEATURE_LIGHT, "lights"},
+                 {SC_FEATURE_BODY, "rigid bodies"},
+                 {SC_FEATURE_COLLIDER, "colliders"},
+                 {SC_FEATURE_JOINT, "joints"}};
     for (size_t i = 0; i < SC_COUNT(kinds); i++) {
         const sc_feature *first = x->scene.description->first[kinds[i].kind];
         if (first)
-            sc_warn(&x->diagnostics, SC_GRID_LOST, sc_place_at(first->path), "%s, such as this, are left out", kinds[i].what);
+            sc_warn(&x->diagnostics, SC_GRID_LOST, sc_place_at(first->path), "%s, such as this, are left out",
+                    kinds[i].what);
     }
 }
 
@@ -72,11 +78,13 @@ void sc_grid_report_stage_losses(sc_grid_exporter *x)
         sc_warn(&x->diagnostics, SC_GRID_LOST, (sc_place){0}, "animation is left out");
     report_features(x);
     sc_arena scratch = SC_ARENA(x->context);
+    sc_token shader = sc_token_from(x->context, SC_STR("Shader"));
     sc_map seen = {0}; /* instances share their prims */
     sc_prim_at at = sc_stage_find(x->stage, SC_PATH_ROOT);
     while ((at = sc_stage_next(x->stage, at, true)).prim && !sc_stopped(x->context, x->mark)) {
-        sc_map_value *visits = sc_prim_is_shown(at.prim) && sc_prim_is_a(at.prim, SC_T_Shader)
-                                   ? sc_map_insert(x->context, &seen, (uintptr_t)at.prim) : NULL;
+        sc_map_value *visits = sc_prim_is_shown(at.prim) && sc_prim_is_a(at.prim, shader)
+                                   ? sc_map_insert(x->context, &seen, (uintptr_t)at.prim)
+                                   : NULL;
         if (visits && !visits->number++)
             report_shader(x, at, &scratch);
         sc_arena_reset(&scratch);

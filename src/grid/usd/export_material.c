@@ -2,11 +2,9 @@
 #include <jansson.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "grid/gltf.h"
 #include "grid/usd/exporter.h"
-#include "grid/usd/name.h"
 #include "schema/read.h"
 
 /* What the vertices of one range have to say. */
@@ -41,7 +39,8 @@ static bool exceeds_one(const sc_scene *scene, const sc_material *material, sc_s
     const sc_texture *texture = input->texture == SC_NONE ? NULL : &scene->textures.data[input->texture];
     for (size_t k = 0; k < sc_slot_width(slot); k++) {
         size_t channel = input->channel == SC_CHANNEL_RGB ? k : input->channel;
-        if ((texture ? SC_MAX(texture->scale[channel], 0) + texture->bias[channel] : input->value[k]) > 1.001F)
+        if ((texture ? SC_MAX(texture->scale[channel], 0) + texture->bias[channel] : input->value[k]) >
+            1.001F)
             return true;
     }
     return false;
@@ -57,11 +56,13 @@ static void report_losses(sc_grid_exporter *x, const sc_material *material, cons
         const char *loss;
     } losses[] = {
         {s->color_varies, "a grid has no vertex colours, so each face takes their mean"},
-        {packed->resampled, "textures that lie differently must share an image, which is right only for UVs from 0 to 1"},
+        {packed->resampled,
+         "textures that lie differently must share an image, which is right only for UVs from 0 to 1"},
         {packed->emissive_strength > 1, "emission above 1 is scaled down to 1"},
         {exceeds_one(&x->scene, material, SC_SLOT_BASE), "a base colour above 1 is clamped"},
         {occlusion->texture == SC_NONE && occlusion->value[0] < 1, "a constant occlusion is left out"},
-        {normal->texture == SC_NONE && (normal->value[0] != 0 || normal->value[1] != 0), "a constant normal is left out"}};
+        {normal->texture == SC_NONE && (normal->value[0] != 0 || normal->value[1] != 0),
+         "a constant normal is left out"}};
     for (size_t i = 0; i < SC_COUNT(losses); i++)
         if (losses[i].happens)
             sc_warn(&x->diagnostics, SC_GRID_LOST, sc_place_at(path), "%s", losses[i].loss);
@@ -69,11 +70,13 @@ static void report_losses(sc_grid_exporter *x, const sc_material *material, cons
 
 static sc_grid_look plan_look(sc_grid_exporter *x, const sc_material *material, const survey *s, sc_path path)
 {
-    static const sc_map_kind maps[SCRIM_GRID_SLOTS] = {SC_MAP_BASE, SC_MAP_NORMAL, SC_MAP_SURFACE, SC_MAP_EMISSIVE};
+    static const sc_map_kind maps[SCRIM_GRID_SLOTS] = {SC_MAP_BASE, SC_MAP_NORMAL, SC_MAP_SURFACE,
+                                                       SC_MAP_EMISSIVE};
     static const scrim_grid_alpha_mode modes[] = {[SC_ALPHA_OPAQUE] = SCRIM_GRID_ALPHA_OPAQUE,
                                                   [SC_ALPHA_BLEND] = SCRIM_GRID_ALPHA_BLEND,
                                                   [SC_ALPHA_MASK] = SCRIM_GRID_ALPHA_MASK};
-    sc_repacked packed = sc_repack_material(&x->scene, material, SC_REPACK_ONE_ORM | SC_REPACK_NO_NORMAL_SCALE);
+    sc_repacked packed =
+        sc_repack_material(&x->scene, material, SC_REPACK_ONE_ORM | SC_REPACK_NO_NORMAL_SCALE);
     report_losses(x, material, &packed, s, path);
     sc_grid_look look = {scrim_grid_material_default(), .name = material->name};
     scrim_grid_material *m = &look.material;
@@ -87,7 +90,8 @@ static sc_grid_look plan_look(sc_grid_exporter *x, const sc_material *material, 
         m->alpha_cutoff = SC_MIN(packed.cutoff, 1);
     for (size_t slot = 0; slot < SCRIM_GRID_SLOTS; slot++) {
         bool is_color = slot == SCRIM_GRID_SLOT_BASE_COLOR || slot == SCRIM_GRID_SLOT_EMISSIVE;
-        look.images[slot] = sc_grid_image_of(x, &packed.maps[maps[slot]], is_color, &s->uvs, &m->transforms[slot], path);
+        look.images[slot] =
+            sc_grid_image_of(x, &packed.maps[maps[slot]], is_color, &s->uvs, &m->transforms[slot], path);
     }
     return look;
 }
@@ -107,7 +111,8 @@ uint32_t sc_grid_look_of(sc_grid_exporter *x, const sc_model *model, uint32_t ge
     const struct {
         sc_digest material;
         uint32_t images[SCRIM_GRID_SLOTS];
-    } alike = {sc_grid_material_digest(&look.material), {look.images[0], look.images[1], look.images[2], look.images[3]}};
+    } alike = {sc_grid_material_digest(&look.material),
+               {look.images[0], look.images[1], look.images[2], look.images[3]}};
     uint32_t *twin = sc_grid_made(x, SC_GRID_MADE_LOOK, &alike, sizeof alike);
     if (twin && *twin == SC_NONE && SC_PUSH(x->context, &x->looks, look))
         *twin = (uint32_t)x->looks.count - 1;
@@ -118,12 +123,15 @@ uint32_t sc_grid_look_of(sc_grid_exporter *x, const sc_model *model, uint32_t ge
 static int adapt_for_upload(json_t *root, const char *name, bool has_transform)
 {
     const json_t *images = json_object_get(root, "images");
-    int failed = json_object_set_new(json_array_get(json_object_get(root, "materials"), 0), "name", json_string(name));
+    int failed =
+        json_object_set_new(json_array_get(json_object_get(root, "materials"), 0), "name", json_string(name));
     for (size_t i = 0; i < json_array_size(images); i++) {
         json_t *image = json_array_get(images, i);
-        failed |= json_object_set_new(image, "uri", json_sprintf("%s.png", json_string_value(json_object_get(image, "uri"))));
+        failed |= json_object_set_new(
+            image, "uri", json_sprintf("%s.png", json_string_value(json_object_get(image, "uri"))));
     }
-    return failed || (has_transform && json_object_set_new(root, "extensionsUsed", json_pack("[s]", "KHR_texture_transform")));
+    return failed || (has_transform &&
+                      json_object_set_new(root, "extensionsUsed", json_pack("[s]", "KHR_texture_transform")));
 }
 
 static int append_json(const char *data, size_t size, void *text)
@@ -145,7 +153,8 @@ static scrim_status write_upload(sc_grid_exporter *x, const sc_grid_look *look)
         status = sc_grid_parse_json((scrim_bytes){text.data, text.size}, &root, x->error);
     text.size = 0;
     if (status == SCRIM_OK && (adapt_for_upload(root, stem, look->patch) ||
-                               json_dump_callback(root, append_json, &text, JSON_INDENT(2) | JSON_SORT_KEYS | JSON_REAL_PRECISION(9))))
+                               json_dump_callback(root, append_json, &text,
+                                                  JSON_INDENT(2) | JSON_SORT_KEYS | JSON_REAL_PRECISION(9))))
         status = SCRIM_ERROR_MEMORY;
     json_decref(root);
     sc_text_add_char(&text, '\n');

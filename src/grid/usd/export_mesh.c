@@ -1,4 +1,5 @@
-/* Cuts a geometry into faces of 16-bit indices, and those into assets of eight that each fill the unit cube. */
+/* Cuts a geometry into faces of 16-bit indices, and those into assets of eight that each fill the unit cube.
+ */
 #include <math.h>
 
 #include "grid/usd/exporter.h"
@@ -126,7 +127,8 @@ static scrim_status write_asset(cutter *c, sc_grid_mesh_part *part)
                              [SCRIM_GRID_BLOCK_PHYSICS_CONVEX] = {.value = &SC_LLSD_MAP_OF(hull)}}};
     sc_text text;
     sc_text_init(&text, c->x->context);
-    scrim_status status = scrim_grid_mesh_write(c->x->context, &mesh, sc_grid_text_writer(&text), c->x->error);
+    scrim_status status =
+        scrim_grid_mesh_write(c->x->context, &mesh, sc_grid_text_writer(&text), c->x->error);
     part->id = sc_grid_finish_asset(c->x, SCRIM_GRID_ASSET_MESH, &text);
     sc_arena_reset(&c->arena);
     return sc_check(c->x->context, c->x->mark, status, c->x->error);
@@ -166,7 +168,11 @@ scrim_status sc_grid_split_mesh(sc_grid_exporter *x, uint32_t geometry, const sc
         return SCRIM_ERROR_MEMORY;
     if (*known == SC_NONE) {
         const sc_triangles *source = &x->geometries.data[geometry];
-        cutter c = {x, source, bake, sc_matrix_identity(), source->left_handed != (sc_matrix_determinant3(bake) < 0),
+        cutter c = {x,
+                    source,
+                    bake,
+                    sc_matrix_identity(),
+                    source->left_handed != (sc_matrix_determinant3(bake) < 0),
                     .arena = SC_ARENA(x->context)};
         sc_matrix_invert(bake, &c.unbake);
         sc_arena numbers = SC_ARENA(x->context);

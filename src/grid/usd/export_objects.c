@@ -90,7 +90,8 @@ typedef struct drawing {
     uint32_t geometry;
 } drawing;
 
-static void add_faces(sc_grid_exporter *x, const drawing *d, const sc_grid_mesh_part *part, sc_grid_prim *object)
+static void add_faces(sc_grid_exporter *x, const drawing *d, const sc_grid_mesh_part *part,
+                      sc_grid_prim *object)
 {
     sc_grid_face *faces = sc_arena_zeroed(&x->arena, part->face_count, sizeof *faces);
     for (uint32_t i = 0; faces && i < part->face_count; i++) {
@@ -103,7 +104,8 @@ static void add_faces(sc_grid_exporter *x, const drawing *d, const sc_grid_mesh_
     object->face_count = part->face_count;
 }
 
-static void set_size(sc_grid_exporter *x, const drawing *d, const sc_grid_mesh_part *part, sc_grid_prim *object)
+static void set_size(sc_grid_exporter *x, const drawing *d, const sc_grid_mesh_part *part,
+                     sc_grid_prim *object)
 {
     bool fits = true;
     for (size_t k = 0; k < 3; k++) {

@@ -7,8 +7,9 @@
 #include "grid/usd/j2k.h"
 #include "schema/read.h"
 
-enum { MOST_SPAN = 4 }; /* a wider layout would cost the picture too many of its pixels */
-#define SLACK 0.002     /* how far UVs may stray from the image before its wrap mode matters */
+enum { COARSE_SIDE = 64 }; /* up to this, the half texel that filtering takes from the far edge shows */
+enum { MOST_SPAN = 4 };    /* a wider layout would cost the picture too many of its pixels */
+#define SLACK 0.002        /* how far UVs may stray from the image before its wrap mode matters */
 
 static const char *name_of(const sc_grid_exporter *x, const sc_repack_recipe *recipe)
 {
@@ -34,9 +35,11 @@ static sc_box lookups(const sc_box *uvs, const scrim_grid_transform *t)
 }
 
 /* Chooses a layout along one axis that repeats as the texture wraps. False if there is none. */
-static bool lay_out(sc_grid_image_plan *plan, size_t axis, sc_wrap wrap, double low, double high)
+static bool lay_out(sc_grid_image_plan *plan, size_t axis, sc_wrap wrap, uint32_t side, double low,
+                    double high)
 {
-    if (wrap == SC_WRAP_REPEAT || (low > -SLACK && high < 1 + SLACK))
+    double margin = side <= COARSE_SIDE ? 0.5 / side : -SLACK;
+    if (wrap == SC_WRAP_REPEAT || (low > margin && high < 1 - margin))
         return true;
     double origin = 0;
     uint32_t span = 2;
@@ -63,19 +66,21 @@ uint32_t sc_grid_image_of(sc_grid_exporter *x, const sc_repack_map *map, bool is
     const sc_repack_transform *t = &map->transform;
     *transform = (scrim_grid_transform){{t->offset[0], t->offset[1]}, {t->scale[0], t->scale[1]}, t->radians};
     if (texture->uv_set)
-        sc_warn(&x->diagnostics, SC_GRID_LOST, sc_place_at(path), "a grid has one set of UVs, so @%s@ uses the first",
-                name_of(x, &map->recipe));
+        sc_warn(&x->diagnostics, SC_GRID_LOST, sc_place_at(path),
+                "a grid has one set of UVs, so @%s@ uses the first", name_of(x, &map->recipe));
 
     sc_grid_image_plan plan = {map->recipe, is_color, .span = {1, 1}};
+    const sc_image_info *info = &x->scene.images.data[texture->image].info;
     sc_box box = lookups(uvs, transform);
     for (size_t k = 0; k < 2; k++)
-        if (!lay_out(&plan, k, texture->wrap[k], box.min[k], box.max[k]))
+        if (!lay_out(&plan, k, texture->wrap[k], k ? info->height : info->width, box.min[k], box.max[k]))
             sc_warn(&x->diagnostics, SC_GRID_LOST, sc_place_at(path),
                     "@%s@ repeats, as its UVs go too far for it to be clamped", name_of(x, &map->recipe));
     if (transform->rotation != 0) /* the scale comes before the turn, so it must shrink both axes alike */
         plan.span[0] = plan.span[1] = SC_MAX(plan.span[0], plan.span[1]);
     for (size_t k = 0; k < 2; k++) {
-        transform->offset[k] = sc_nearest_float((double)(transform->offset[k] - plan.origin[k]) / plan.span[k]);
+        transform->offset[k] =
+            sc_nearest_float((double)(transform->offset[k] - plan.origin[k]) / plan.span[k]);
         transform->scale[k] /= (float)plan.span[k];
     }
 
@@ -105,7 +110,8 @@ static uint32_t texel_at(const sc_grid_image_plan *plan, size_t axis, uint32_t a
     int64_t place = at + (int64_t)(plan->origin[axis] * (float)size);
     sc_wrap wrap = plan->wrap[axis];
     if (wrap == SC_WRAP_REPEAT || wrap == SC_WRAP_MIRROR)
-        return (uint32_t)(wrap == SC_WRAP_MIRROR && place / size % 2 ? size - 1 - place % size : place % size);
+        return (uint32_t)(wrap == SC_WRAP_MIRROR && place / size % 2 ? size - 1 - place % size
+                                                                     : place % size);
     int64_t nearest = SC_MAX(0, SC_MIN(place, size - 1));
     return wrap == SC_WRAP_BLACK && nearest != place ? SC_NONE : (uint32_t)nearest;
 }
@@ -122,7 +128,8 @@ static bool spread(sc_arena *arena, const sc_grid_image_plan *plan, const sc_pix
         for (uint32_t x = 0, row = texel_at(plan, 1, y, tile->height); x < out->width; x++) {
             uint32_t column = texel_at(plan, 0, x, tile->width);
             bool black = row == SC_NONE || column == SC_NONE;
-            memcpy(next++, black ? (uint8_t[4]){0} : tile->rgba[(size_t)row * tile->width + column], sizeof *next);
+            memcpy(next++, black ? (uint8_t[4]){0} : tile->rgba[(size_t)row * tile->width + column],
+                   sizeof *next);
         }
     }
     return true;
@@ -149,8 +156,10 @@ static void bake(void *data, size_t index, size_t slot)
     bool srgb = plan->is_color;
     o->width = width < source.width || height < source.height ? width : 0;
     o->height = height;
-    if (sc_pixels_resize(&o->arena, &source, width, height, srgb, &tile) && spread(&o->arena, plan, &tile, &spread_out) &&
-        sc_pixels_resize(&o->arena, &spread_out, SC_MIN(spread_out.width, most), SC_MIN(spread_out.height, most), srgb, &pixels) &&
+    if (sc_pixels_resize(&o->arena, &source, width, height, srgb, &tile) &&
+        spread(&o->arena, plan, &tile, &spread_out) &&
+        sc_pixels_resize(&o->arena, &spread_out, SC_MIN(spread_out.width, most),
+                         SC_MIN(spread_out.height, most), srgb, &pixels) &&
         sc_png_encode(&o->arena, &pixels, &o->png) && sc_j2k_encode(&o->arena, &pixels, &o->texture))
         o->id = sc_grid_content_id(o->texture);
 }

@@ -1,12 +1,13 @@
-/* The state of one export. The scene's bulk data is kept as it is extracted, and then each thing that is drawn
- * becomes objects. A texture's UUID comes from its bytes and a material's from its textures', so materials are
- * planned first and written once all the images are made. */
+/* The state of one export. The scene's bulk data is kept as it is extracted, and then each thing that is
+ * drawn becomes objects. A texture's UUID comes from its bytes and a material's from its textures', so
+ * materials are planned first and written once all the images are made. */
 #ifndef SC_GRID_EXPORTER_H
 #define SC_GRID_EXPORTER_H
 
 #include "extract/extract.h"
 #include "extract/table.h"
 #include "grid/folder.h"
+#include "grid/usd/name.h"
 #include "repack/repack.h"
 #include "scrim/grid_mesh.h"
 #include "scrim/grid_usd.h"
@@ -97,15 +98,13 @@ typedef struct sc_grid_exporter {
 } sc_grid_exporter;
 
 /* The index that is filed under a key, which is SC_NONE until it is set. NULL if memory runs out. */
-static inline uint32_t *sc_grid_made(sc_grid_exporter *x, sc_grid_made_kind kind, const void *key, size_t size)
+static inline uint32_t *sc_grid_made(sc_grid_exporter *x, sc_grid_made_kind kind, const void *key,
+                                     size_t size)
 {
     return sc_table_slot(&x->made, &x->arena, kind, key, size);
 }
 
 /* export.c */
-
-/* Version 5: the SHA-1 of the bytes, in scrim's namespace. */
-scrim_uuid sc_grid_content_id(scrim_bytes bytes);
 
 /* These copy, and do nothing if the folder has a file of that name. */
 void sc_grid_add_file(sc_grid_exporter *x, const char *name, scrim_bytes bytes);
@@ -120,7 +119,8 @@ scrim_status sc_grid_keep_geometry(void *exporter, sc_triangles *triangles, scri
 /* export_objects.c */
 scrim_status sc_grid_add_objects(sc_grid_exporter *x);
 
-/* export_mesh.c: the assets of a geometry that has gone through `bake`, which only turns, scales and shears. */
+/* export_mesh.c: the assets of a geometry that has gone through `bake`, which only turns, scales and shears.
+ */
 scrim_status sc_grid_split_mesh(sc_grid_exporter *x, uint32_t geometry, const sc_matrix *bake,
                                 const sc_grid_mesh_part **first);
 

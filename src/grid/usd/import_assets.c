@@ -14,8 +14,9 @@ void sc_grid_import_warn(const scrim_grid_importer *importer, const char *code, 
     va_start(arguments, format);
     sc_vfail(&text, SCRIM_OK, format, arguments);
     va_end(arguments);
-    scrim_diagnostic warning = {SCRIM_SEVERITY_WARNING, code, "", sc_path_text(importer->context, entry->wanted.path),
-                                text.message, sc_usual_mend(code), 0};
+    scrim_diagnostic warning = {
+        SCRIM_SEVERITY_WARNING, code, "", sc_path_text(importer->context, entry->wanted.path), text.message,
+        sc_usual_mend(code),    0};
     importer->options.warn(importer->options.user, &warning);
 }
 
@@ -39,7 +40,8 @@ const sc_grid_asset *sc_grid_have(scrim_grid_importer *importer, scrim_grid_asse
     return asset && asset->ready ? asset : NULL;
 }
 
-static scrim_status take_material(scrim_grid_importer *importer, scrim_uuid id, scrim_bytes bytes, scrim_error *cause)
+static scrim_status take_material(scrim_grid_importer *importer, scrim_uuid id, scrim_bytes bytes,
+                                  scrim_error *cause)
 {
     scrim_grid_material material;
     SC_TRY(scrim_grid_material_read(importer->context, bytes, &material, cause));
@@ -52,7 +54,8 @@ static scrim_status take_mesh(scrim_grid_importer *importer, sc_grid_asset *asse
     scrim_grid_mesh *mesh;
     SC_TRY(scrim_grid_mesh_read(importer->context, bytes, &mesh, cause));
     if (mesh->blocks[SCRIM_GRID_BLOCK_SKIN].value)
-        sc_grid_import_warn(importer, "lost-from-grid", user, "the skin of mesh %s is left out", SC_UUID_TEXT(asset->id));
+        sc_grid_import_warn(importer, "lost-from-grid", user, "the skin of mesh %s is left out",
+                            SC_UUID_TEXT(asset->id));
     for (size_t level = SCRIM_GRID_BLOCK_HIGH; level <= SCRIM_GRID_BLOCK_LOWEST; level++) {
         for (uint32_t face = 0; face < mesh->blocks[level].face_count; face++) {
             if (mesh->blocks[level].faces[face].index_count) {
@@ -92,7 +95,8 @@ static scrim_status get(scrim_grid_importer *importer, scrim_grid_asset_kind kin
         char name[64];
         snprintf(name, sizeof name, "%s %s: ", sc_grid_asset_types[kind].name, SC_UUID_TEXT(asset->id));
         sc_grid_import_warn(importer, code, user, "%s%s; it is left out",
-                            sc_str_starts(sc_str_from(cause.message), sc_str_from(name)) ? "" : name, cause.message);
+                            sc_str_starts(sc_str_from(cause.message), sc_str_from(name)) ? "" : name,
+                            cause.message);
         return SCRIM_OK;
     }
     if (png.data) {
@@ -114,10 +118,14 @@ scrim_status sc_grid_need(scrim_grid_importer *importer, scrim_grid_asset_kind k
         return SCRIM_OK;
     bool failed_before = found->tried;
     found->tried = importer->round;
-    if (sc_uuid_is_zero(id))
-        return (found->ready = sc_grid_make_box(&importer->arena, &found->level)) ? SCRIM_OK : SCRIM_ERROR_MEMORY;
     sc_arena scratch = SC_ARENA(importer->context);
-    scrim_status status = get(importer, kind, found, user, &scratch, error);
+    scrim_status status = SCRIM_OK;
+    if (!sc_uuid_is_zero(id))
+        status = get(importer, kind, found, user, &scratch, error);
+    else if (!(found->ready = sc_grid_make_box(&importer->arena, &found->level)))
+        status = SCRIM_ERROR_MEMORY;
+    if (found->ready && kind == SCRIM_GRID_ASSET_MESH)
+        sc_grid_measure_mesh(found);
     sc_arena_release(&scratch);
     importer->rescued |= failed_before && found->ready;
     return status;

@@ -44,7 +44,8 @@ static const char *coordinates(network *n, const char *name, const scrim_grid_tr
 /* NULL if the slot has no texture. */
 static const char *add_texture(network *n, scrim_grid_slot slot, const float scale[4])
 {
-    static const char *const names[SCRIM_GRID_SLOTS] = {"BaseColor", "Normal", "OcclusionRoughnessMetallic", "Emissive"};
+    static const char *const names[SCRIM_GRID_SLOTS] = {"BaseColor", "Normal", "OcclusionRoughnessMetallic",
+                                                        "Emissive"};
     scrim_uuid id = n->material->textures[slot];
     if (sc_uuid_is_zero(id))
         return NULL;
@@ -52,7 +53,8 @@ static const char *add_texture(network *n, scrim_grid_slot slot, const float sca
     bool is_color = slot == SCRIM_GRID_SLOT_BASE_COLOR || slot == SCRIM_GRID_SLOT_EMISSIVE;
     const char *st = coordinates(n, names[slot], &n->material->transforms[slot]);
     const char *shader = add_shader(n, names[slot], "UsdUVTexture");
-    sc_grid_set_text(author, shader, "asset", "inputs:file", sc_grid_print(author, "%s/%s.png", n->store_path, SC_UUID_TEXT(id)));
+    sc_grid_set_text(author, shader, "asset", "inputs:file",
+                     sc_grid_print(author, "%s/%s.png", n->store_path, SC_UUID_TEXT(id)));
     sc_grid_set_text(author, shader, "token", "inputs:sourceColorSpace", is_color ? "sRGB" : "raw");
     sc_grid_set_text(author, shader, "token", "inputs:wrapS", "repeat");
     sc_grid_set_text(author, shader, "token", "inputs:wrapT", "repeat");
@@ -67,7 +69,8 @@ static void feed(const network *n, const char *type, const char *input, const ch
 {
     bool single = strcmp(type, "float") == 0;
     if (texture)
-        sc_grid_connect(n->author, n->surface, type, input, output(n, texture, single ? type : "float3", from));
+        sc_grid_connect(n->author, n->surface, type, input,
+                        output(n, texture, single ? type : "float3", from));
     else if (value)
         sc_grid_set_floats(n->author, n->surface, type, input, value, single ? 1 : 3);
 }
@@ -80,7 +83,8 @@ static void add_base(network *n)
     /* A cutoff of 0 hides nothing, but a threshold of 0 would blend. */
     bool blends = m->alpha_mode == SCRIM_GRID_ALPHA_BLEND,
          cuts = m->alpha_mode == SCRIM_GRID_ALPHA_MASK && m->alpha_cutoff > 0;
-    feed(n, "float", "inputs:opacity", blends || cuts ? texture : NULL, "outputs:a", blends || cuts ? &m->base_color[3] : &(float){1});
+    feed(n, "float", "inputs:opacity", blends || cuts ? texture : NULL, "outputs:a",
+         blends || cuts ? &m->base_color[3] : &(float){1});
     feed(n, "float", "inputs:opacityThreshold", NULL, NULL, cuts ? &m->alpha_cutoff : &(float){0});
     if (blends)
         sc_grid_set_text(n->author, n->surface, "token", "inputs:opacityMode", "presence");
@@ -91,7 +95,8 @@ void sc_grid_author_material(sc_grid_author *author, const char *prim, const scr
 {
     network n = {author, material, prim, .store_path = store_path};
     n.surface = add_shader(&n, "Surface", "UsdPreviewSurface");
-    sc_grid_connect(author, prim, "token", "outputs:surface", output(&n, n.surface, "token", "outputs:surface"));
+    sc_grid_connect(author, prim, "token", "outputs:surface",
+                    output(&n, n.surface, "token", "outputs:surface"));
     sc_grid_set_floats(author, n.surface, "int", "inputs:useSpecularWorkflow", &(float){0}, 1);
     add_base(&n);
 

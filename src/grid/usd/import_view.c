@@ -39,7 +39,8 @@ static scrim_status fetch_face(scrim_grid_importer *importer, const sc_grid_entr
         return SCRIM_OK;
     for (size_t slot = 0; slot < SCRIM_GRID_SLOTS; slot++)
         if (!sc_uuid_is_zero(material.textures[slot]))
-            SC_TRY(sc_grid_need(importer, SCRIM_GRID_ASSET_TEXTURE, material.textures[slot], entry, &asset, error));
+            SC_TRY(sc_grid_need(importer, SCRIM_GRID_ASSET_TEXTURE, material.textures[slot], entry, &asset,
+                                error));
     return SCRIM_OK;
 }
 
@@ -72,7 +73,8 @@ static scrim_status dress(scrim_grid_importer *importer, sc_grid_entry *entry, s
     }
     view->double_sided = sides[true];
     if (sides[false] && sides[true])
-        sc_grid_import_warn(importer, "lost-from-grid", entry, "only some faces are double-sided, but in USD all must be");
+        sc_grid_import_warn(importer, "lost-from-grid", entry,
+                            "only some faces are double-sided, but in USD all must be");
     return SCRIM_OK;
 }
 
@@ -85,8 +87,9 @@ static void place(scrim_grid_importer *importer, sc_grid_entry *entry, sc_path r
     for (sc_grid_entry *link = entry; link && link->name; link = sc_grid_find_entry(importer, link->parent)) {
         if (view->depth == SC_GRID_DEEPEST) {
             if (entry->has_news)
-                sc_grid_import_warn(importer, "lost-from-grid", entry, "object %u is left out, as its parents go %d deep",
-                                    entry->local_id, SC_GRID_DEEPEST);
+                sc_grid_import_warn(importer, "lost-from-grid", entry,
+                                    "object %u is left out, as its parents go %d deep", entry->local_id,
+                                    SC_GRID_DEEPEST);
             return;
         }
         chain[view->depth++] = link;
@@ -108,8 +111,8 @@ static bool is_outdated(scrim_grid_importer *importer, const sc_grid_entry *entr
         return !sc_uuid_is_zero(entry->mesh) && sc_grid_have(importer, SCRIM_GRID_ASSET_MESH, entry->mesh);
     for (uint32_t face = 0; face < view->mesh->level.face_count; face++) {
         scrim_grid_material material;
-        if (view->mesh->level.faces[face].index_count && sc_grid_face_material(importer, entry, face, &material) &&
-            view->looks[face] != look_of(material))
+        if (view->mesh->level.faces[face].index_count &&
+            sc_grid_face_material(importer, entry, face, &material) && view->looks[face] != look_of(material))
             return true;
     }
     return false;

@@ -33,12 +33,14 @@ static void add_looks(writing *w, const sc_grid_entry *entry)
         scrim_grid_material material;
         if (uses && !uses->number++ && !sc_map_find(w->old_looks, look) &&
             sc_grid_face_material(w->importer, entry, face, &material))
-            sc_grid_author_material(&w->author, sc_grid_define(&w->author, w->materials, look_name(w, look), "Material"),
+            sc_grid_author_material(&w->author,
+                                    sc_grid_define(&w->author, w->materials, look_name(w, look), "Material"),
                                     &material, w->importer->options.store_path);
     }
 }
 
-static sc_grid_author begin_layer(scrim_context *context, const char *root, const char *type, scrim_error *error)
+static sc_grid_author begin_layer(scrim_context *context, const char *root, const char *type,
+                                  scrim_error *error)
 {
     sc_grid_author author = {SC_ARENA(context), .units = {1, 1, true}, .error = error};
     if ((author.status = scrim_layer_create(context, NULL, &author.layer, error)) != SCRIM_OK)
@@ -58,7 +60,7 @@ static scrim_status store_mesh(writing *w, sc_grid_asset *mesh, const char *name
     sc_text text;
     sc_text_init(&text, w->importer->context);
     if (own.status == SCRIM_OK)
-        sc_grid_author_mesh(&own, "/Mesh", &mesh->level);
+        sc_grid_author_mesh(&own, "/Mesh", mesh);
     if (own.status == SCRIM_OK)
         own.status = scrim_layer_write(own.layer, SCRIM_FORMAT_USDA, sc_grid_text_writer(&text), own.error);
     if (own.status == SCRIM_OK)
@@ -89,8 +91,9 @@ static const char *mesh_reference(writing *w, sc_grid_asset *mesh)
                *name = is_box ? "Box" : sc_grid_print(author, "Mesh_%s", id);
     if (mesh->defined != w->importer->round && author->status == SCRIM_OK) {
         mesh->defined = w->importer->round;
-        author->status = scrim_layer_define(author->layer, group, SCRIM_SPECIFIER_CLASS, "Scope", author->error);
-        sc_grid_author_mesh(author, sc_grid_define(author, group, name, "Mesh"), &mesh->level);
+        author->status =
+            scrim_layer_define(author->layer, group, SCRIM_SPECIFIER_CLASS, "Scope", author->error);
+        sc_grid_author_mesh(author, sc_grid_define(author, group, name, "Mesh"), mesh);
     }
     return sc_grid_print(author, "%s/%s", group, name);
 }
@@ -117,9 +120,13 @@ static void write_mesh(writing *w, const sc_grid_view *old, const sc_grid_view *
     if (!view->mesh)
         return;
     if (is_new)
-        sc_grid_refer(author, sc_path_text(w->importer->context, view->path), "Mesh", "Mesh", mesh_reference(w, view->mesh));
-    if (is_new || differ(old->scale, view->scale, 3))
-        sc_grid_set_scale(author, part_path(w, view, "Mesh"), view->scale);
+        sc_grid_refer(author, sc_path_text(w->importer->context, view->path), "Mesh", "Mesh",
+                      mesh_reference(w, view->mesh));
+    if (is_new || differ(old->scale, view->scale, 3)) {
+        double scale[3];
+        sc_grid_mesh_scale(view->mesh, view->scale, scale);
+        sc_grid_set_scale(author, part_path(w, view, "Mesh"), scale);
+    }
     if (view->double_sided != (!is_new && old->double_sided))
         sc_grid_set_bool(author, part_path(w, view, "Mesh"), "doubleSided", view->double_sided);
     for (uint32_t face = 0; face < SCRIM_GRID_MESH_FACES; face++) {
@@ -136,8 +143,9 @@ static void write_probe(writing *w, const sc_grid_view *old, const sc_grid_view 
     const scrim_grid_probe *was = &old->probe, *probe = &view->probe;
     if (old->has_probe && !view->has_probe)
         sc_grid_remove(author, part_path(w, view, "Probe"));
-    if (!view->has_probe || (old->has_probe && was->ambiance == probe->ambiance && was->flags == probe->flags &&
-                             was->clip_distance == probe->clip_distance && !differ(old->scale, view->scale, 3)))
+    if (!view->has_probe ||
+        (old->has_probe && was->ambiance == probe->ambiance && was->flags == probe->flags &&
+         was->clip_distance == probe->clip_distance && !differ(old->scale, view->scale, 3)))
         return;
     if (!old->has_probe)
         sc_grid_define(author, sc_path_text(w->importer->context, view->path), "Probe", "Xform");
@@ -162,7 +170,8 @@ static void write_object(writing *w, const sc_grid_entry *entry)
 {
     static const sc_grid_view none;
     scrim_context *context = w->importer->context;
-    const sc_grid_view *view = &entry->wanted, *old = !w->author.layer && stays(entry) ? &entry->shown : &none;
+    const sc_grid_view *view = &entry->wanted,
+                       *old = !w->author.layer && stays(entry) ? &entry->shown : &none;
     if (!old->path)
         sc_grid_define(&w->author, sc_path_text(context, sc_path_parent(context, view->path)),
                        sc_token_text(context, entry->name), "Xform");
@@ -208,7 +217,8 @@ scrim_status scrim_grid_importer_layer(scrim_grid_importer *importer, scrim_laye
     unsigned mark = sc_mark(context);
     *layer = NULL;
     SC_TRY(sc_grid_update_views(importer, error));
-    writing w = {importer, begin_layer(context, importer->root + 1, "Xform", error), .old_looks = &(sc_map){0}};
+    writing w = {importer, begin_layer(context, importer->root + 1, "Xform", error),
+                 .old_looks = &(sc_map){0}};
     if (w.author.status == SCRIM_OK) {
         w.materials = sc_grid_define(&w.author, importer->root, "Materials", "Scope");
         write_all(&w);
@@ -231,7 +241,8 @@ static scrim_status add_root(writing *w, const scrim_document *document)
     scrim_edit_scope scope;
     SC_TRY(scrim_document_resolve(document, SCRIM_LAYER_RUNTIME, root, &scope, w->author.error));
     if (scope == SCRIM_SCOPE_OVERRIDE_ONLY)
-        return sc_fail(w->author.error, SCRIM_ERROR_CONFLICT, "the document has a %s of its own; give the importer another `root`", root);
+        return sc_fail(w->author.error, SCRIM_ERROR_CONFLICT,
+                       "the document has a %s of its own; give the importer another `root`", root);
     if (scope == SCRIM_SCOPE_LOCAL)
         sc_grid_remove(&w->author, root);
     sc_grid_set_frame(&w->author, sc_grid_define(&w->author, "/", root + 1, "Xform"));
@@ -248,7 +259,8 @@ static void remove_idle_looks(writing *w)
         const sc_grid_view *old = &importer->entries.data[i]->shown;
         for (uint32_t face = 0; old->path && face < SCRIM_GRID_MESH_FACES; face++) {
             uint64_t look = old->looks[face];
-            sc_map_value *seen = look && !sc_map_find(&w->looks, look) ? sc_map_insert(importer->context, &gone, look) : NULL;
+            sc_map_value *seen =
+                look && !sc_map_find(&w->looks, look) ? sc_map_insert(importer->context, &gone, look) : NULL;
             if (seen && !seen->number++)
                 sc_grid_remove(&w->author, look_path(w, look));
         }
@@ -274,18 +286,23 @@ static scrim_status make_ops(writing *w, const scrim_document *document)
     return w->author.status;
 }
 
-scrim_status scrim_grid_importer_apply(scrim_grid_importer *importer, scrim_document *document, scrim_error *error)
+scrim_status scrim_grid_importer_apply(scrim_grid_importer *importer, scrim_document *document,
+                                       scrim_error *error)
 {
     scrim_context *context = importer->context;
     unsigned mark = sc_mark(context);
     uint64_t id = document ? scrim_document_describe(document)->id : 0;
-    if (!id || scrim_document_stage(document)->context != context || (importer->document && importer->document != id))
+    if (!id || scrim_document_stage(document)->context != context ||
+        (importer->document && importer->document != id))
         return sc_fail(error, SCRIM_ERROR_ARGUMENT, "an importer serves one document, of its own context");
     writing w = {importer, {SC_ARENA(context), .error = error}, .old_looks = &importer->shown_looks};
     scrim_status status = sc_check(context, mark, make_ops(&w, document), error);
     if (status == SCRIM_OK && w.author.ops.count)
-        status = scrim_document_apply(document, &SCRIM_BATCH(.layer = SCRIM_LAYER_RUNTIME, .ops = w.author.ops.data,
-                                                             .op_count = w.author.ops.count, .label = "Update from the grid"), error);
+        status = scrim_document_apply(document,
+                                      &SCRIM_BATCH(.layer = SCRIM_LAYER_RUNTIME, .ops = w.author.ops.data,
+                                                   .op_count = w.author.ops.count,
+                                                   .label = "Update from the grid"),
+                                      error);
     if (status == SCRIM_OK) {
         sc_map old_looks = importer->shown_looks;
         importer->shown_looks = w.looks;
@@ -297,5 +314,9 @@ scrim_status scrim_grid_importer_apply(scrim_grid_importer *importer, scrim_docu
     }
     sc_map_release(context, &w.looks);
     sc_grid_author_release(&w.author);
+    if (status == SCRIM_ERROR_NOT_FOUND)
+        sc_grid_within(error, status,
+                       "the document must find the stored files in %s, and only the importer may edit %s",
+                       importer->options.store_path, importer->root);
     return status;
 }

@@ -20,7 +20,8 @@ scrim_status scrim_grid_importer_create(scrim_context *context, const scrim_grid
     scrim_grid_importer_options settings;
     SC_TRY(sc_copy_options(&settings, sizeof settings, options, "SCRIM_GRID_IMPORTER_OPTIONS", error));
     if (!context || !importer || !settings.fetch || !settings.store)
-        return sc_fail(error, SCRIM_ERROR_ARGUMENT, "an importer needs a context, `fetch`, `store` and a place for itself");
+        return sc_fail(error, SCRIM_ERROR_ARGUMENT,
+                       "an importer needs a context, `fetch`, `store` and a place for itself");
     const char *root = settings.root ? settings.root : "Grid";
     if (!sc_is_identifier(sc_str_from(root)))
         return sc_fail(error, SCRIM_ERROR_ARGUMENT, "the root \"%s\" is not a prim's name", root);
@@ -29,7 +30,8 @@ scrim_status scrim_grid_importer_create(scrim_context *context, const scrim_grid
     scrim_grid_importer *made = sc_alloc(context, sizeof *made);
     if (!made)
         return sc_grid_no_memory(context, error);
-    *made = (scrim_grid_importer){context, settings, SC_ARENA(context), .library = scrim_grid_library_create(context)};
+    *made = (scrim_grid_importer){context, settings, SC_ARENA(context),
+                                  .library = scrim_grid_library_create(context)};
     made->root = keep_text(made, "/", root);
     made->options.store_path = keep_text(made, "", settings.store_path ? settings.store_path : "./textures");
     scrim_status status = sc_check(context, mark, SCRIM_OK, error);
@@ -108,7 +110,8 @@ scrim_status scrim_grid_importer_update(scrim_grid_importer *importer, const scr
     scrim_grid_update news;
     SC_TRY(sc_copy_options(&news, sizeof news, update, "SCRIM_GRID_UPDATE", error));
     if (!news.local_id || !all_fit(news.position, 3) || !all_fit(news.rotation, 4) || !all_fit(news.scale, 3))
-        return sc_fail(error, SCRIM_ERROR_ARGUMENT, "an update needs a local id from 1, and numbers that fit floats");
+        return sc_fail(error, SCRIM_ERROR_ARGUMENT,
+                       "an update needs a local id from 1, and numbers that fit floats");
     /* The id keeps namesakes apart. */
     char stem[SC_GRID_NAME_SIZE], suffix[16];
     sc_grid_plain_name(news.name, "Object", stem);
@@ -130,8 +133,8 @@ scrim_status scrim_grid_importer_update(scrim_grid_importer *importer, const scr
     return SCRIM_OK;
 }
 
-scrim_status scrim_grid_importer_override(scrim_grid_importer *importer, const scrim_grid_overrides *overrides,
-                                          scrim_error *error)
+scrim_status scrim_grid_importer_override(scrim_grid_importer *importer,
+                                          const scrim_grid_overrides *overrides, scrim_error *error)
 {
     if (!overrides || !overrides->local_id)
         return sc_fail(error, SCRIM_ERROR_ARGUMENT, "overrides need a local id from 1");

@@ -1,5 +1,6 @@
-/* An importer keeps what it is told of each object. From that and the assets it works out a view: what the USD
- * should hold. Writing is saying how that differs from the view that a document has, or for a layer from none. */
+/* An importer keeps what it is told of each object. From that and the assets it works out a view: what the
+ * USD should hold. Writing is saying how that differs from the view that a document has, or for a layer from
+ * none. */
 #ifndef SC_GRID_IMPORTER_H
 #define SC_GRID_IMPORTER_H
 
@@ -16,8 +17,10 @@ typedef struct sc_grid_asset {
     uint64_t tried; /* in this round */
     scrim_grid_mesh *mesh;
     scrim_grid_mesh_block level; /* the finest */
-    bool stored;                 /* a mesh's own layer is */
-    uint64_t defined;            /* a mesh is in the layer of this round */
+    double size[3];              /* of a mesh before it was fitted to the cube, which is how USD gets it */
+    bool flat[3];
+    bool stored;      /* a mesh's own layer is */
+    uint64_t defined; /* a mesh is in the layer of this round */
 } sc_grid_asset;
 
 /* Zeroed, the object does not show. */
@@ -53,7 +56,7 @@ struct scrim_grid_importer {
     sc_table asset_table;
     SC_VEC(sc_grid_asset *) assets;
     uint64_t round; /* counts the writings */
-    bool rescued; /* an asset that once failed is ready, and other objects may want it */
+    bool rescued;   /* an asset that once failed is ready, and other objects may want it */
 
     uint64_t document; /* the id of the one that has `shown`, or 0 */
     sc_map shown_looks;
@@ -98,7 +101,13 @@ void sc_grid_author_material(sc_grid_author *author, const char *prim, const scr
 
 /* import_mesh.c */
 bool sc_grid_make_box(sc_arena *arena, scrim_grid_mesh_block *box);
-void sc_grid_author_mesh(sc_grid_author *author, const char *prim, const scrim_grid_mesh_block *level);
+void sc_grid_author_mesh(sc_grid_author *author, const char *prim, const sc_grid_asset *mesh);
+
+/* Sets `size` and `flat`. */
+void sc_grid_measure_mesh(sc_grid_asset *mesh);
+
+/* What takes the authored mesh to an object's size. */
+void sc_grid_mesh_scale(const sc_grid_asset *mesh, const double size[3], double scale[3]);
 
 #define SC_GRID_FACE_NAME "Face%u"
 

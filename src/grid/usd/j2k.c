@@ -136,7 +136,8 @@ static bool encode(opj_codec_t *codec, opj_stream_t *stream, opj_image_t *image,
     parameters.cp_disto_alloc = 1;
     parameters.tcp_mct = 1;
     parameters.numresolution = 1;
-    while (parameters.numresolution <= MOST_HALVINGS && SC_MIN(image->x1, image->y1) >> parameters.numresolution)
+    while (parameters.numresolution <= MOST_HALVINGS &&
+           SC_MIN(image->x1, image->y1) >> parameters.numresolution)
         parameters.numresolution++;
     opj_stream_set_user_data(stream, out, NULL);
     opj_stream_set_write_function(stream, write_bytes);
@@ -152,7 +153,8 @@ bool sc_j2k_encode(sc_arena *arena, const sc_pixels *pixels, scrim_bytes *file)
     opj_stream_t *stream = opj_stream_create(STREAM_BUFFER, OPJ_FALSE);
     opj_image_t *image = separate(pixels);
     bool done = codec && stream && image && encode(codec, stream, image, &out);
-    *file = (scrim_bytes){done ? sc_arena_copy(arena, out.data, out.size, 1) : sc_refuse(arena->context), out.size};
+    *file = (scrim_bytes){done ? sc_arena_copy(arena, out.data, out.size, 1) : sc_refuse(arena->context),
+                          out.size};
     opj_image_destroy(image);
     opj_stream_destroy(stream);
     opj_destroy_codec(codec);

@@ -35,7 +35,8 @@ static scrim_status check_components(const walker *w)
         return sc_grid_too_many(w->error, "channels", count, MOST_COMPONENTS);
     for (size_t i = 0, at = SIZ_COMPONENTS; i < SC_MAX(count, 1); i++, at += 3)
         if (!count || number_at(w, at, 1) >= 16 || number_at(w, at + 1, 2) != 0x0101)
-            return sc_grid_malformed(w->error, at, "a channel must be unsigned, of full size and at most 16 bits");
+            return sc_grid_malformed(w->error, at,
+                                     "a channel must be unsigned, of full size and at most 16 bits");
     return SCRIM_OK;
 }
 
