@@ -125,7 +125,7 @@ static scrim_status send_object(grid_sources *s)
 static scrim_status add_mesh(grid_sources *s, const char *name, scrim_uuid id)
 {
     begin_object(s, name, id);
-    scrim_bytes bytes;
+    scrim_bytes bytes = {0};
     scrim_grid_mesh *mesh;
     if (grid_sources_fetch(s, SCRIM_GRID_ASSET_MESH, id, &bytes, &(scrim_error){0}) == SCRIM_OK &&
         scrim_grid_mesh_read(s->run->context, bytes, &mesh, NULL) == SCRIM_OK) {
