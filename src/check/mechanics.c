@@ -39,7 +39,7 @@ static bool has_collider_below(const sc_linter *l, sc_prim_at top)
     for (sc_prim_at at = top; at.prim && sc_path_has_prefix(stage->context, at.path, top.path);
          at = sc_stage_next(stage, at, sc_prim_is_shown(at.prim)))
         if (sc_prim_is_shown(at.prim) && has(l, at, SC_FEATURE_COLLIDER) &&
-            sc_collider_read(&l->reader, at).enabled)
+            sc_prim_is_a(at.prim, SC_T_Gprim) && sc_collider_read(&l->reader, at).enabled)
             return true;
     return false;
 }

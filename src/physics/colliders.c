@@ -168,12 +168,22 @@ static void read_material(sc_physics_reader *r, sc_path path, scrim_collider *c)
     c->restitution = fmin(fmax(material.restitution, 0), 1);
 }
 
-void sc_read_collider(sc_physics_reader *r, sc_prim_at at)
+void sc_read_collider(sc_physics_reader *r, size_t index)
 {
+    sc_prim_at at = r->found[SC_FEATURE_COLLIDER].data[index];
     sc_physics *physics = r->physics;
     sc_collider authored = sc_collider_read(&r->reader, at);
-    if (!authored.enabled || !sc_prim_is_a(at.prim, SC_T_Gprim))
+    if (!authored.enabled)
         return;
+    if (!sc_prim_is_a(at.prim, SC_T_Gprim)) {
+        /* Colliders come in stage order, so the next is under this prim if any is. */
+        const sc_found_prims *all = &r->found[SC_FEATURE_COLLIDER];
+        if (index + 1 == all->count ||
+            !sc_path_has_prefix(physics->context, all->data[index + 1].path, at.path))
+            sc_warn(r->reader.diagnostics, "bad-physics", sc_place_at(at.path),
+                    "only a mesh or a shape can collide, so apply PhysicsCollisionAPI to those under it");
+        return;
+    }
     scrim_collider c = {.body = sc_physics_body_of(physics, r->reader.stage, at.path)};
     sc_matrix place = sc_physics_to_body(r, at.path, c.body);
     if (!(authored.is_shape && fit_shape(&authored.shape, &place, &c)) &&

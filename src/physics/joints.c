@@ -1,5 +1,6 @@
 /* Joints, each restated as two frames and the six ways in which one can move in the other. */
 #include "physics/physics.h"
+#include "schema/timeline.h"
 
 #define FREE ((double)INFINITY)
 
@@ -9,6 +10,7 @@ typedef struct stored_joint {
     scrim_physics_joint joint;
     scrim_joint_freedom freedoms[WAYS];
     sc_path hinges[2];
+    bool varies; /* its drives may have time samples */
 } stored_joint;
 
 /* Metres or radians in one authored unit. */
@@ -198,6 +200,7 @@ static void read_joint(sc_physics_reader *r, sc_prim_at at)
         .break_torque = authored.break_torque * force * m,
         .gear_ratio = finite_or_zero(authored.gear_ratio)};
     memcpy(j->hinges, authored.hinges, sizeof j->hinges);
+    j->varies = authored.drive_count && sc_may_vary(at.prim);
     read_freedoms(r, &authored, j);
     if (!read_end(r, &authored, 0, &j->joint) || !read_end(r, &authored, 1, &j->joint) ||
         !SC_PUSH(physics->context, &physics->joints, &j->joint))
@@ -229,4 +232,20 @@ void sc_read_joints(sc_physics_reader *r)
     for (size_t i = 0; i < r->physics->joints.count; i++)
         if (r->physics->joints.data[i]->kind == SCRIM_PHYSICS_GEAR)
             find_hinges(r, (stored_joint *)r->physics->joints.data[i]);
+}
+
+bool sc_physics_follow_drives(sc_physics *physics, size_t index, const sc_reader *reader, sc_units units)
+{
+    stored_joint *j = (stored_joint *)physics->joints.data[index];
+    sc_prim_at at = j->varies ? sc_stage_find(reader->stage, j->joint.prim.id) : (sc_prim_at){0};
+    if (!at.prim)
+        return false;
+    sc_physics_reader r = {.physics = physics, .reader = *reader, .units = units};
+    sc_physics_joint authored = sc_physics_joint_read(reader, at);
+    for (const sc_joint_drive *d = authored.drives; d && d < authored.drives + authored.drive_count; d++) {
+        size_t way = way_named(&r, j->joint.kind, d->axis);
+        if (way < WAYS)
+            set_drive(&r, &j->freedoms[way], way, d);
+    }
+    return true;
 }

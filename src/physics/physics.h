@@ -52,7 +52,10 @@ const scrim_body *sc_physics_body_of(const sc_physics *physics, const sc_stage *
 /* From a prim's own space to a body's frame, or to the world for NULL. */
 sc_matrix sc_physics_to_body(const sc_physics_reader *r, sc_path path, const scrim_body *body);
 
-void sc_read_collider(sc_physics_reader *r, sc_prim_at at);
+/* Reads a joint's drives again at the reader's time, unless they cannot vary. Gives whether it did. */
+bool sc_physics_follow_drives(sc_physics *physics, size_t index, const sc_reader *reader, sc_units units);
+
+void sc_read_collider(sc_physics_reader *r, size_t index); /* of those found */
 void sc_read_masses(sc_physics_reader *r);
 void sc_read_joints(sc_physics_reader *r);
 void sc_read_filters(sc_physics_reader *r);

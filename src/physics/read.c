@@ -126,6 +126,7 @@ static void read_body(sc_physics_reader *r, sc_prim_at at)
     *body = (scrim_body){.prim = {r->reader.stage, at.path},
                          .index = physics->bodies.count - 1,
                          .kinematic = authored.kinematic,
+                         .weightless = authored.weightless,
                          .pose = sc_rigid_public(sc_rigid_from_matrix(&world)),
                          .linear_damping = fmax(authored.linear_damping, 0),
                          .angular_damping = fmax(authored.angular_damping, 0)};
@@ -171,7 +172,7 @@ static void read_all(sc_physics *physics, const sc_stage *stage, double time, sc
     for (size_t i = 0; i < r.found[SC_FEATURE_BODY].count; i++)
         read_body(&r, r.found[SC_FEATURE_BODY].data[i]);
     for (size_t i = 0; i < r.found[SC_FEATURE_COLLIDER].count; i++) {
-        sc_read_collider(&r, r.found[SC_FEATURE_COLLIDER].data[i]);
+        sc_read_collider(&r, i);
         sc_arena_reset(&scratch);
     }
     sc_read_masses(&r);

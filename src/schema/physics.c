@@ -28,6 +28,7 @@ const sc_record_member sc_rigid_body_members[] = {
     MEMBER(TARGET, "simulationOwner", sc_rigid_body, simulation_owner),
     SC_MEMBER(NUMBER, "physxRigidBody:", "linearDamping", sc_rigid_body, linear_damping),
     SC_MEMBER(NUMBER, "physxRigidBody:", "angularDamping", sc_rigid_body, angular_damping),
+    SC_MEMBER(FLAG, "physxRigidBody:", "disableGravity", sc_rigid_body, weightless),
     {0},
 };
 

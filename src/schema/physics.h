@@ -14,7 +14,7 @@ typedef struct sc_physics_scene {
 
 typedef struct sc_rigid_body {
     uint32_t present; /* a bit for each of sc_rigid_body_members */
-    bool enabled, kinematic, starts_asleep;
+    bool enabled, kinematic, starts_asleep, weightless;
     double velocity[3], angular_velocity[3];
     double linear_damping, angular_damping; /* PhysX's; zero unless authored */
     sc_path simulation_owner;

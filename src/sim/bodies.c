@@ -66,13 +66,18 @@ static void start_body(const sc_sim *sim, sc_bodies *b, const scrim_body *body)
     }
 }
 
+static double authored_target(const scrim_physics_joint *joint)
+{
+    return joint->freedoms[joint->kind == SCRIM_PHYSICS_REVOLUTE ? 3 : 0]->target;
+}
+
 static void start_joint(const sc_sim *sim, sc_bodies *b, const scrim_physics_joint *joint)
 {
     const scrim_physics_joint *earlier =
         sim->bodies ? sc_physics_find(sim->bodies->physics, SC_FEATURE_JOINT, joint->prim.id) : NULL;
     sc_joint_state *s = &b->mechanism.joints[joint->index];
     *s = earlier ? sim->bodies->mechanism.joints[earlier->index] : (sc_joint_state){0};
-    s->target = joint->freedoms[joint->kind == SCRIM_PHYSICS_REVOLUTE ? 3 : 0]->target;
+    s->target = authored_target(joint);
 }
 
 static sc_bodies *make_bodies(sc_sim *sim, sc_physics *physics)
@@ -135,6 +140,16 @@ void sc_bodies_take_moves(sc_sim *sim)
             sim->stamp++;
         }
     sim->moved.count = 0;
+}
+
+void sc_bodies_follow_drives(sc_sim *sim)
+{
+    const sc_mechanism *m = &sim->bodies->mechanism;
+    sc_reader midway = sim->reader;
+    midway.time += sc_stage_time_codes_per_second(midway.stage) / sim->options.tick_rate / 2;
+    for (size_t i = 0; i < m->physics->joint_count; i++)
+        if (sc_physics_follow_drives(sim->bodies->physics, i, &midway, sim->units))
+            m->joints[i].target = authored_target(m->physics->joints[i]);
 }
 
 /* Gives it the velocities that take it to its place in one tick, so that it carries what it touches. */

@@ -136,6 +136,7 @@ scrim_status scrim_sim_step(scrim_sim *sim, scrim_error *error)
     SC_TRY(catch_up(sim, error));
     unsigned mark = sc_mark(sim->context);
     sim->busy = true;
+    sc_bodies_follow_drives(sim);
     sc_events_deliver(sim); /* those of programs that have just started */
     sc_wires_carry(sim);
     sc_triggers_check(sim);

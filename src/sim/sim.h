@@ -118,7 +118,8 @@ sc_projection *sc_sim_mount(const sc_sim *sim);
 /* bodies.c */
 SCRIM_NODISCARD scrim_status sc_bodies_build(sc_sim *sim, scrim_error *error);
 void sc_bodies_take_moves(sc_sim *sim);
-void sc_bodies_step(sc_sim *sim); /* to the reader's time */
+void sc_bodies_follow_drives(sc_sim *sim); /* those with time samples, for the coming tick */
+void sc_bodies_step(sc_sim *sim);          /* to the reader's time */
 void sc_bodies_show(sc_sim *sim);
 void sc_bodies_release(sc_sim *sim);
 

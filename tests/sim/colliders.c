@@ -16,17 +16,23 @@
          "token visibility = \"invisible\"\ntoken purpose = \"guide\"\nint[] faceVertexCounts = [4]\n"       \
          "int[] faceVertexIndices = [0, 1, 2, 3]\npoint3f[] points = [(-50, 0, -40), (-50, 0, 60), (50, 0, " \
          "60), (50, 0, -40)]\n")
+#define SLAB                                                                                           \
+    PRIM("Mesh", "Floor", SOLID ", \"PhysicsMeshCollisionAPI\"",                                       \
+         BOX_MESH "token physics:approximation = \"convexHull\"\ndouble3 xformOp:translate = (5, -1, " \
+                  "0)\nfloat3 xformOp:scale = (20, 1, 20)\nuniform token[] xformOpOrder = "            \
+                  "[\"xformOp:translate\", \"xformOp:scale\"]\n")
 #define UPRIGHT "token axis = \"Y\"\n"
-#define SHAPES                                                                                            \
-    GRAVITY("9.81")                                                                                       \
-    BODY("Cube", "A", "(0, 2, 0)", "")                                                                    \
-    BODY("Sphere", "B", "(3, 2, 0)", "") BODY("Cylinder", "C", "(6, 2, 0)", UPRIGHT)                      \
-        BODY("Capsule", "D", "(9, 2, 0)", "double radius = 1\n") BODY("Cone", "E", "(12, 2, 0)", UPRIGHT) \
-            HULL("F", "(15, 2, 0)")
+#define SHAPES                                               \
+    GRAVITY("9.81")                                          \
+    BODY("Cube", "A", "(0, 2, 0)", "")                       \
+    BODY("Sphere", "B", "(3, 2, 0)", "")                     \
+    BODY("Cylinder", "C", "(6, 2, 0)", UPRIGHT)              \
+    BODY("Capsule", "D", "(9, 2, 0)", "double radius = 1\n") \
+    BODY("Cone", "E", "(12, 2, 0)", UPRIGHT) HULL("F", "(15, 2, 0)")
 
 static void every_shape_comes_to_rest_on_every_floor(void **state)
 {
-    static const char *const stages[] = {SHAPES FLOOR, SHAPES TERRAIN,
+    static const char *const stages[] = {SHAPES FLOOR, SHAPES TERRAIN, SHAPES SLAB,
                                          SHAPES PRIM("Plane", "Floor", SOLID, UPRIGHT)};
     for (size_t i = 0; i < SC_COUNT(stages); i++) {
         test_sim t;
@@ -39,6 +45,47 @@ static void every_shape_comes_to_rest_on_every_floor(void **state)
         assert_string_equal(test_faults(&t), "");
         test_sim_close(&t);
     }
+}
+
+#define THROWN(speed) "vector3f physics:velocity = (0, -" speed ", 0)\n"
+
+static void small_fast_bodies_do_not_pass_through_a_mesh(void **state)
+{
+    test_sim t;
+    OPEN(&t, *state,
+         GRAVITY("9.81") TERRAIN BODY("Cube", "Die", "(1, 1, 0)", "double size = 0.02\n" THROWN("8"))
+             BODY("Sphere", "Shot", "(2, 3, 0)", "double radius = 0.01\n" THROWN("50"))
+                 BODY("Cone", "Tack", "(3, 1, 0)",
+                      UPRIGHT "double radius = 0.02\ndouble height = 0.02\n" THROWN("9")));
+    test_sim_run(&t, 0.5);
+    assert_near(test_port(&t, "/Die.position_y"), 0.01, 1e-3);
+    assert_near(test_port(&t, "/Shot.position_y"), 0.01, 1e-3);
+    assert_near(test_port(&t, "/Tack.position_y"), 0.01, 1e-3);
+    test_sim_close(&t);
+}
+
+static void a_ray_finds_a_hull_where_it_is(void **state)
+{
+    test_sim t;
+    OPEN(&t, *state,
+         SLAB PRIM("Xform", "Over", "\"LunCoRaycastAPI\"", AT("(24, 3, 0)"))
+             PRIM("Xform", "Past", "\"LunCoRaycastAPI\"", AT("(-16, 3, 0)")));
+    test_sim_run(&t, 0.1);
+    assert_near(test_port(&t, "/Over.ray_distance"), 3, 1e-9);
+    assert_near(test_port(&t, "/Over.ray_hit_normal_y"), 1, 1e-9);
+    assert_near(test_port(&t, "/Past.ray_hit_valid"), 0, 0);
+    test_sim_close(&t);
+}
+
+static void a_collider_that_is_no_gprim_is_named(void **state)
+{
+    test_sim t;
+    OPEN(&t, *state,
+         PRIM("Xform", "Bare", SOLID, "def Cube \"C\" {\n}\n")
+             PRIM("Xform", "Fine", SOLID, PRIM("Cube", "C", SOLID, "")));
+    assert_non_null(strstr(test_faults(&t), "/Bare: only a mesh or a shape"));
+    assert_null(strstr(test_faults(&t), "/Fine"));
+    test_sim_close(&t);
 }
 
 static void masses_come_from_shapes_unless_they_are_authored(void **state)
@@ -153,6 +200,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CONTEXT_TEST(every_shape_comes_to_rest_on_every_floor),
+        CONTEXT_TEST(small_fast_bodies_do_not_pass_through_a_mesh),
+        CONTEXT_TEST(a_ray_finds_a_hull_where_it_is),
+        CONTEXT_TEST(a_collider_that_is_no_gprim_is_named),
         CONTEXT_TEST(masses_come_from_shapes_unless_they_are_authored),
         CONTEXT_TEST(filters_let_bodies_through),
         CONTEXT_TEST(a_ball_bounces_by_its_restitution),

@@ -83,11 +83,17 @@ static void a_spring_takes_its_stroke(void **state)
     test_sim_close(&t);
 }
 
-static void an_undamped_spring_keeps_its_period(void **state)
+static void an_undamped_spring_keeps_its_period_and_its_swing(void **state)
 {
     test_sim t;
     OPEN(&t, *state, STRUT(LINEAR("stiffness", "20")));
     assert_within_1_percent(period_of(&t, "/B.velocity_y"), 2 * PI * sqrt(2.0 / 20));
+    double lowest = 0;
+    while (scrim_sim_time(t.sim) < 12) {
+        test_sim_run(&t, 1.0 / 60);
+        lowest = scrim_sim_time(t.sim) < 9 ? 0 : fmin(lowest, test_port(&t, "/B.velocity_y"));
+    }
+    assert_within_1_percent(lowest, -1.62 / sqrt(20.0 / 2));
     test_sim_close(&t);
 }
 
@@ -108,11 +114,76 @@ static void a_sliding_box_stops_where_friction_says(void **state)
     test_sim_close(&t);
 }
 
+#define GRIPS "rel material:binding:physics = </M>\n"
+#define SLOPE(down, velocity)                                                                           \
+    "def PhysicsScene \"S\" {\nfloat physics:gravityMagnitude = 10\nvector3f physics:gravityDirection " \
+    "= " down "\n}\n" PRIM("Material", "M", "\"PhysicsMaterialAPI\"",                                   \
+                           "float physics:dynamicFriction = 0.4\nfloat physics:staticFriction = 0.6\n") \
+        PRIM("Plane", "Floor", SOLID, "token axis = \"Y\"\n" GRIPS)                                     \
+            BODY("Cube", "B", "(0, 0.5001, 0)",                                                         \
+                 "double size = 1\nvector3f physics:velocity = " velocity "\n" GRIPS)
+
+static void a_box_holds_on_a_slope_up_to_its_static_friction(void **state)
+{
+    test_sim t;
+    OPEN(&t, *state, SLOPE("(0.4, -1, 0.4)", "(0, 0, 0)"));
+    test_sim_run(&t, 2);
+    assert_near(test_port(&t, "/B.position_x"), 0, 5e-3); /* it slips a little as it lands */
+    assert_near(test_port(&t, "/B.speed"), 0, 1e-4);
+    test_sim_close(&t);
+    OPEN(&t, *state, SLOPE("(0.45, -1, 0.45)", "(0, 0, 0)"));
+    test_sim_run(&t, 2);
+    assert_within_1_percent(test_port(&t, "/B.speed"), 2 * 10 * (hypot(0.45, 0.45) - 0.4) / sqrt(1.405));
+    test_sim_close(&t);
+}
+
+static void a_box_that_slides_across_a_slope_curves_down_it(void **state)
+{
+    double x = 0, z = 0, vx = 3, vz = 0;
+    for (int i = 0; i < 10000; i++) {
+        double drag = 0.4 * 8 / hypot(vx, vz);
+        x += (vx -= drag * vx * 1e-4) * 1e-4;
+        z += (vz += (6 - drag * vz) * 1e-4) * 1e-4;
+    }
+    test_sim t;
+    OPEN(&t, *state, SLOPE("(0, -4, 3)", "(3, 0, 0)"));
+    test_sim_run(&t, 1);
+    assert_within_1_percent(test_port(&t, "/B.position_x"), x);
+    assert_within_1_percent(test_port(&t, "/B.position_z"), z);
+    test_sim_close(&t);
+}
+
+static void gravity_can_be_turned_off_for_a_body(void **state)
+{
+    test_sim t;
+    OPEN(&t, *state, BALL("B", "(0, 10, 0)", "bool physxRigidBody:disableGravity = true\n"));
+    test_sim_run(&t, 0.5);
+    assert_near(test_port(&t, "/B.position_y"), 10, 0);
+    test_sim_close(&t);
+}
+
 #define ANGULAR(name, value) "float drive:angular:physics:" name " = " value "\n"
 #define WHEEL(name, place, joint)                              \
     BODY("Sphere", name, place, "float physics:mass = 5\n")    \
     JOINT("Revolute", name "J", "\"PhysicsDriveAPI:angular\"", \
           TO(name) "point3f physics:localPos0 = " place "\n" joint)
+
+static void drives_follow_their_time_samples_until_a_port_is_set(void **state)
+{
+    test_sim t;
+    OPEN(&t, *state,
+         WHEEL("A", "(0, 0, 0)",
+               ANGULAR("targetPosition.timeSamples", "{0: 0, 48: 180}") ANGULAR("stiffness", "1e6"))
+             WHEEL("B", "(5, 0, 0)",
+                   ANGULAR("targetVelocity.timeSamples", "{0: 0, 24: 360}") ANGULAR("damping", "1e3")));
+    test_sim_run(&t, 1);
+    assert_within_1_percent(test_port(&t, "/AJ.angle"), PI / 2);
+    assert_within_1_percent(test_port(&t, "/BJ.angle"), PI);
+    test_set_port(&t, "/AJ.angle", 1, 0);
+    test_sim_run(&t, 0.5);
+    assert_within_1_percent(test_port(&t, "/AJ.angle"), 1);
+    test_sim_close(&t);
+}
 
 static void a_driven_joint_follows_its_torque_and_its_target(void **state)
 {
@@ -281,9 +352,13 @@ int main(void)
         CONTEXT_TEST(a_body_falls_freely),
         CONTEXT_TEST(a_pendulum_has_its_period_on_every_kind_of_pivot),
         CONTEXT_TEST(a_spring_takes_its_stroke),
-        CONTEXT_TEST(an_undamped_spring_keeps_its_period),
+        CONTEXT_TEST(an_undamped_spring_keeps_its_period_and_its_swing),
         CONTEXT_TEST(a_sliding_box_stops_where_friction_says),
         CONTEXT_TEST(a_driven_joint_follows_its_torque_and_its_target),
+        CONTEXT_TEST(a_box_holds_on_a_slope_up_to_its_static_friction),
+        CONTEXT_TEST(a_box_that_slides_across_a_slope_curves_down_it),
+        CONTEXT_TEST(gravity_can_be_turned_off_for_a_body),
+        CONTEXT_TEST(drives_follow_their_time_samples_until_a_port_is_set),
         CONTEXT_TEST(limits_hold),
         CONTEXT_TEST(a_gear_couples_two_hinges),
         CONTEXT_TEST(parts_without_frames_stay_where_they_are_placed),

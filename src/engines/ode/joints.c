@@ -7,6 +7,7 @@
 enum { ABOUT_X = 3, WAYS = 6, ALONG_ALL = 7, ALL_WAYS = 63 };
 
 #define CORRECTION 0.2 /* the share of an error that one substep takes away */
+#define MOST_PULL 1e5  /* the greatest speed that a drive aims at */
 
 /* A joint as it is now. */
 typedef struct stance {
@@ -150,17 +151,21 @@ static line reversed(line l)
     return (line){sc_v3_times(l.direction, -1), l.turns};
 }
 
-/* The spring and the damper are solved implicitly, as one pull, so no stiffness makes them unstable. */
+/* The spring and the damper are one pull. Looking a substep ahead keeps a stiff spring stable but damps it,
+ * so a softer one looks less far. */
 static void add_drive(const stance *s, size_t way, double position)
 {
     const scrim_joint_freedom *f = s->joint->freedoms[way];
     line l = line_of(s, way);
     bool is_main = s->joint->kind == SCRIM_PHYSICS_REVOLUTE || s->joint->kind == SCRIM_PHYSICS_PRISMATIC;
     double target = is_main ? s->ode->mechanism->joints[s->index].target : f->target;
-    double gain = s->ode->substep * f->stiffness + f->damping;
+    double h = s->ode->substep, mobility = mobility_of(s, l);
+    double pace = f->stiffness * (f->by_acceleration ? 1 : mobility) * h * h;
+    double ahead = fmin(h, fmax(h * fmax(10 * pace, 0.01), fabs(target - position) / MOST_PULL));
+    double gain = ahead * f->stiffness + f->damping;
     double speed = (f->stiffness * (target - position) + f->damping * f->target_velocity) / gain;
     if (gain > 0 && f->max_force > 0)
-        add_pull(s, l, fmax(fmin(speed, 1e5), -1e5), (f->by_acceleration ? mobility_of(s, l) : 1) / gain,
+        add_pull(s, l, fmax(fmin(speed, MOST_PULL), -MOST_PULL), (f->by_acceleration ? mobility : 1) / gain,
                  f->max_force);
 }
 

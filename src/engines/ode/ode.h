@@ -1,5 +1,5 @@
-/* A mechanism in ODE. solver.c keeps the bodies and steps them, shapes.c makes colliders and their contacts,
- * and joints.c holds bodies together.
+/* A mechanism in ODE. solver.c keeps the bodies and steps them, shapes.c makes colliders, contacts.c
+ * finds where they touch, and joints.c holds bodies together.
  *
  * An ODE body's origin is its centre of mass, so every frame is shifted by that on the way in. */
 #ifndef SC_ODE_H
@@ -20,7 +20,17 @@ typedef struct sc_ode_shape {
     const scrim_collider *collider;
     dGeomID id;
     dTriMeshDataID mesh;
+    const dReal *planes, *corners; /* of a hull, about its middle */
 } sc_ode_shape;
+
+/* Two colliders that touch. It is kept until the next substep. */
+typedef struct sc_ode_touch {
+    uint64_t pair; /* their indices, the lower in the high half */
+    double slip;   /* the mean speed of its contacts */
+    int gains;     /* substeps in a row in which that grew, until it has come loose */
+    int contacts;
+    double force; /* the mean of those */
+} sc_ode_touch;
 
 typedef struct sc_ode_joint {
     dBodyID bodies[2]; /* NULL if it holds nothing. The world is a kinematic body of the joint's own. */
@@ -33,8 +43,8 @@ typedef struct sc_ode_joint {
 typedef struct sc_ode_row {
     dJointFeedback load;
     sc_v3 direction;
-    size_t colliders[2]; /* of a contact */
-    size_t joint;        /* SIZE_MAX for a contact */
+    size_t touch; /* of a contact */
+    size_t joint; /* SIZE_MAX for a contact */
     bool turns;
 } sc_ode_row;
 
@@ -47,11 +57,13 @@ typedef struct sc_ode {
     dSpaceID space;
     dJointGroupID passing;
     dGeomID ray, probe;
+    dGeomID beam; /* a ray for the broad phase, which must not change while that runs */
     sc_ode_body *bodies;
     sc_ode_shape *shapes;
     sc_ode_joint *joints;
     SC_VEC(sc_ode_row *) rows;
     SC_VEC(uint64_t) pairs;
+    SC_VEC(sc_ode_touch) touches; /* by pair */
     double substep;
 } sc_ode;
 
@@ -65,6 +77,19 @@ static inline void sc_ode_set_pose(dBodyID body, sc_rigid pose)
 {
     dBodySetPosition(body, pose.p.x, pose.p.y, pose.p.z);
     dBodySetQuaternion(body, (const dQuaternion){pose.q.w, pose.q.x, pose.q.y, pose.q.z});
+}
+
+/* Not for a plane. */
+static inline sc_rigid sc_ode_shape_pose(const sc_ode_shape *shape)
+{
+    dQuaternion q;
+    dGeomGetQuaternion(shape->id, q);
+    return (sc_rigid){sc_v3_of(dGeomGetPosition(shape->id)), {q[1], q[2], q[3], q[0]}};
+}
+
+static inline bool sc_ode_is_dynamic(const sc_ode_shape *shape)
+{
+    return shape->collider->body && !dBodyIsKinematic(dGeomGetBody(shape->id));
 }
 
 /* A frame that is given in a body's, in that of its ODE body. */
@@ -90,6 +115,10 @@ void sc_ode_watch(sc_ode *ode, dJointID joint, sc_ode_row row);
 bool sc_ode_add_shape(sc_ode *ode, sc_ode_shape *shape);
 void sc_ode_place_shape(const sc_ode *ode, const sc_ode_shape *shape);
 void sc_ode_add_contacts(sc_ode *ode);
+/* `hit->distance` is at first the farthest to look. */
+bool sc_ode_trace(const sc_ode *ode, const sc_ode_shape *shape, sc_v3 from, sc_v3 direction, sc_ray_hit *hit);
+/* At most `longest`, and short enough that no shape passes through what it strikes within `seconds`. */
+double sc_ode_safe_substep(const sc_ode *ode, double seconds, double longest);
 bool sc_ode_cast(void *solver, sc_v3 from, sc_v3 direction, const scrim_body *ignored, sc_ray_hit *hit);
 
 void sc_ode_add_joint(sc_ode *ode, size_t index);

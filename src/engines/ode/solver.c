@@ -4,6 +4,7 @@
 
 /* Short enough that a second's fall is within half a percent of the closed form. */
 #define LONGEST_SUBSTEP (1.0 / 240)
+#define SHORTEST_SUBSTEP (LONGEST_SUBSTEP / 64)
 
 /* Past these a body has blown up, and ODE would soon stop the process with a failed assertion. */
 #define MOST_SPEED 1e7
@@ -124,11 +125,16 @@ static void tally(sc_ode *ode, const sc_ode_row *row, double share)
 {
     const sc_mechanism *m = ode->mechanism;
     double force = sc_v3_dot(sc_v3_of(row->turns ? row->load.t1 : row->load.f1), row->direction);
-    if (row->joint != SIZE_MAX)
+    if (row->joint != SIZE_MAX) {
         m->joints[row->joint].force += force * share;
-    for (size_t k = 0; row->joint == SIZE_MAX && k < 2; k++)
-        m->contact_forces[row->colliders[k]] =
-            fmax(m->contact_forces[row->colliders[k]], 0) + fabs(force) * share;
+        return;
+    }
+    sc_ode_touch *touch = &ode->touches.data[row->touch];
+    touch->force += fabs(force) / touch->contacts;
+    for (unsigned shift = 0; shift <= 32; shift += 32) {
+        double *sum = &m->contact_forces[(uint32_t)(touch->pair >> shift)];
+        *sum = fmax(*sum, 0) + fabs(force) * share;
+    }
 }
 
 static void run_substep(sc_ode *ode, double share)
@@ -158,10 +164,11 @@ static void step(void *solver, double seconds)
 {
     sc_ode *ode = solver;
     const sc_mechanism *m = ode->mechanism;
-    unsigned count = (unsigned)ceil(seconds / LONGEST_SUBSTEP - 1e-9);
     dAllocateODEDataForThread((unsigned)dAllocateMaskAll);
-    ode->substep = seconds / count;
     push_bodies(ode);
+    double longest = fmax(sc_ode_safe_substep(ode, seconds, LONGEST_SUBSTEP), SHORTEST_SUBSTEP);
+    unsigned count = (unsigned)ceil(seconds / longest - 1e-9);
+    ode->substep = seconds / count;
     for (size_t i = 0; i < m->physics->collider_count; i++)
         m->contact_forces[i] = -1;
     for (size_t i = 0; i < m->physics->joint_count; i++)
@@ -176,6 +183,7 @@ static void release(void *solver)
     dJointGroupDestroy(ode->passing);
     dSpaceDestroy(ode->space);
     dGeomDestroy(ode->ray);
+    dGeomDestroy(ode->beam);
     dGeomDestroy(ode->probe);
     dWorldSetStepThreadingImplementation(ode->world, NULL, NULL);
     dWorldDestroy(ode->world);
@@ -186,6 +194,7 @@ static void release(void *solver)
             dGeomTriMeshDataDestroy(ode->shapes[i].mesh);
     SC_VEC_FREE(ode->context, &ode->rows);
     SC_VEC_FREE(ode->context, &ode->pairs);
+    SC_VEC_FREE(ode->context, &ode->touches);
     sc_arena_release(&ode->arena);
     sc_arena_release(&ode->scratch);
     sc_free(ode->context, ode, sizeof *ode);
@@ -209,6 +218,7 @@ static bool fill(sc_ode *ode)
     for (size_t i = 0; i < physics->body_count; i++) {
         ode->bodies[i].id = dBodyCreate(ode->world);
         dBodySetFiniteRotationMode(ode->bodies[i].id, 1);
+        dBodySetGravityMode(ode->bodies[i].id, !physics->bodies[i]->weightless);
         push_body(ode, i, true);
     }
     for (size_t i = 0; i < physics->joint_count; i++)
@@ -238,6 +248,7 @@ static void *create(scrim_context *context, const sc_mechanism *mechanism)
                     .space = dSweepAndPruneSpaceCreate(NULL, dSAP_AXES_XZY),
                     .passing = dJointGroupCreate(0),
                     .ray = dCreateRay(NULL, 1),
+                    .beam = dCreateRay(NULL, 1),
                     .probe = dCreateSphere(NULL, 1)};
     if (fill(ode))
         return ode;
