@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "commands.h"
+#include "heap.h"
 
 typedef struct command {
     app_usage usage;
@@ -69,6 +70,7 @@ int main(int argc, char **argv)
 {
     const char *name = argc > 1 ? argv[1] : "";
     char help[] = "--help";
+    app_prepare_brief_heap();
     if (strcmp(name, "help") == 0 && argc == 3) {
         name = argv[2];
         argv[2] = help;

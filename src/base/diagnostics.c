@@ -33,6 +33,8 @@ void sc_diagnostics_add(sc_diagnostics *list, scrim_diagnostic item)
 void sc_vreport(sc_diagnostics *list, scrim_severity severity, const char *code, sc_place place,
                 const char *format, va_list arguments)
 {
+    if (list)
+        list->offered++;
     if (!list || list->items.count > MAX_DIAGNOSTICS)
         return;
     scrim_context *context = list->arena.context;

@@ -14,6 +14,7 @@ typedef struct sc_diagnostics {
     sc_arena arena;
     SC_VEC(scrim_diagnostic) items;
     sc_map seen;
+    uint64_t offered;  /* by sc_warn() and its like, with those that were dropped */
     scrim_status loss; /* why a value was first lost, which is kept however full the list is */
     const char *loss_message;
 } sc_diagnostics;

@@ -95,7 +95,8 @@ static void lint_group(sc_linter *l, sc_prim_at at)
     sc_collision_group group = sc_collision_group_read(&l->reader, at);
     sc_list members = sc_property_targets(
         &l->reader, at, sc_token_from(stage->context, SC_STR("collection:colliders:includes")));
-    if (!members.count && !sc_read_named_number(&l->reader, at.prim, "collection:colliders:includeRoot", 0) &&
+    if (!members.count &&
+        sc_read_named_number(&l->reader, at.prim, "collection:colliders:includeRoot", 0) == 0 &&
         !sc_has_authored_value(
             &l->reader, at.prim,
             sc_token_from(stage->context, SC_STR("collection:colliders:membershipExpression"))))

@@ -1,5 +1,7 @@
 #include "compose/builder.h"
 
+#include "compose/precedent.h"
+
 static void (*const run_task[SC_TASK_KINDS])(sc_builder *, sc_node *) = {
     [SC_TASK_RELOCATION] = sc_add_relocation,
     [SC_TASK_IMPLIED_RELOCATION] = sc_imply_relocation,
@@ -335,8 +337,8 @@ bool sc_index_root(sc_composer *composer, sc_index *index)
     return root && sc_graph_store(composer, root, index);
 }
 
-bool sc_index_add_arcs(sc_composer *composer, const sc_index *parent, sc_index *child,
-                       sc_payload_state *payload)
+static bool compose_arcs(sc_composer *composer, const sc_index *parent, sc_index *child,
+                         sc_payload_state *payload)
 {
     sc_frame frame = {0};
     sc_builder builder = start(composer, &frame, child->path);
@@ -352,4 +354,18 @@ bool sc_index_add_arcs(sc_composer *composer, const sc_index *parent, sc_index *
     if (composer->tracker)
         sc_tracker_enter(composer, frame.root, parent->graph->count);
     return sc_graph_store(composer, frame.root, child);
+}
+
+bool sc_index_add_arcs(sc_composer *composer, const sc_index *parent, sc_index *child,
+                       sc_payload_state *payload)
+{
+    sc_case c = sc_case_open(composer, parent, child->path);
+    if (sc_case_follow(composer, &c, child, payload)) {
+        sc_builder builder = start(composer, NULL, child->path);
+        return sc_builder_spend(&builder, 0);
+    }
+    if (!compose_arcs(composer, parent, child, payload))
+        return false;
+    sc_case_close(composer, &c, child, *payload);
+    return true;
 }

@@ -27,6 +27,7 @@ void sc_composer_begin(sc_composer *composer, sc_stage_rules rules, scrim_error 
 void sc_composer_finish(sc_composer *composer)
 {
     sc_map_release(composer->context, &composer->names);
+    sc_map_release(composer->context, &composer->precedents);
     sc_arena_release(&composer->scratch);
     composer->rules = (sc_stage_rules){0};
     composer->diagnostics = composer->tracker ? &composer->tracker->reports : NULL;

@@ -50,6 +50,7 @@ typedef struct sc_composer {
     sc_arena storage;           /* stacks, graphs and opinions, unless it has a tracker */
     sc_arena scratch;           /* reset by each step */
     sc_map stacks;              /* by root layer and overriding variables */
+    sc_map precedents;          /* see precedent.h */
     sc_map names;               /* scratch */
     struct sc_tracker *tracker; /* NULL unless the stage is live: see tracker.h */
     sc_stack *last_stack;
