@@ -6,6 +6,7 @@
 #   make view     show it (or FILE=your.usdz)     make lint     every linter; `make format` mends layout
 
 FILE ?= examples/scene/theatre.usda
+DIR ?= examples/scene
 FUZZ_FLAGS ?= -max_total_time=60
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
@@ -17,15 +18,16 @@ sources = $(shell find app bench examples fuzz include src tests tools web -type
 NPM = node_modules/.package-lock.json
 ESBUILD = node_modules/.bin/esbuild --bundle --format=esm --target=es2022 --log-level=warning
 C_FILES = $(call sources,-name '*.[ch]')
-WEB_FILES = web tests/browser tests/grid eslint.config.js
 GRID = -DSCRIM_GRID=ON -DSCRIM_GRID_CLIENT=ON -DSCRIM_GRID_USD=ON
+WEB_FILES = web tests/browser tests/grid tests/serve eslint.config.js
 SANITIZED = $(GRID) -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1
 
 .PHONY: python modelica test-modelica all edit grid test-grid run web view test test-c test-browser test-address test-thread bench fuzz lint format clean
+.PHONY: mcp serve test-serve
 .NOTPARALLEL:
 .SILENT:
 
-all edit grid:
+all edit grid mcp:
 	tools/need native grid
 	$(call build,build,$(GRID))
 
@@ -61,7 +63,7 @@ build/web/babylon-usd-importer.worker.js: $(NPM) $(wildcard web/*.ts web/runtime
 build/view/page.js: $(NPM) $(wildcard web/*.ts web/view/*)
 	$(ESBUILD) --minify --loader:.html=copy $(addprefix web/view/,index.html page.css page.ts worker.ts) --outdir=$(@D)
 
-test: test-c test-grid test-browser
+test: test-c test-serve test-grid test-browser
 
 test-c:
 	tools/need native view grid tests
@@ -72,6 +74,13 @@ test-modelica: modelica
 	tools/need tests python
 	$(call build,build,-DSCRIM_TESTS=ON -DSCRIM_PYTHON=ON)
 	ctest --test-dir build -j $(JOBS) --output-on-failure -C modelica -R 'modelica_|sim_scripts'
+
+serve: web all
+	build/scrim serve "$(DIR)"
+
+test-serve: all $(NPM)
+	$(ESBUILD) --platform=node --packages=external tests/serve/*.test.ts --outdir=build/serve
+	node --test --test-reporter=spec build/serve/*.test.js
 
 test-grid: grid $(NPM)
 	$(ESBUILD) --platform=node --packages=external tests/grid/*.test.ts --outdir=build/grid
@@ -114,6 +123,7 @@ lint: $(NPM)
 	node_modules/.bin/prettier --check --log-level=warn $(WEB_FILES)
 	node_modules/.bin/tsc
 	node_modules/.bin/tsc -p tests/grid
+	node_modules/.bin/tsc -p tests/serve
 	node_modules/.bin/eslint --max-warnings 0 .
 	tools/conda-run lint ruff format --check -q .
 	tools/conda-run lint ruff check -q .

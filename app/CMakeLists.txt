@@ -11,9 +11,9 @@ set_target_properties(scrim_command PROPERTIES OUTPUT_NAME scrim RUNTIME_OUTPUT_
 target_link_libraries(scrim_command PRIVATE scrim_cli)
 scrim_strict(scrim_command)
 
-add_subdirectory(view)
 add_subdirectory(grid)
 add_subdirectory(edit)
 if(SCRIM_EDIT)
     add_subdirectory(sim)
 endif()
+add_subdirectory(serve)

@@ -35,6 +35,8 @@ static const command commands[] = {
     {{"cat", "FILE [-o OUT.usda|usdc|usdz]", "Print a layer as text, or convert, flatten or package it",
       FLAGS_OUTPUT | FLAGS_FLATTEN | FLAGS_STAGE, false},
      app_cat},
+    {{"serve", "DIR", "Edit a project folder in the browser", 0, false}, NULL},
+    {{"mcp", "", "Offer the editing methods to an agent, as MCP tools", 0, false}, NULL},
     {{"edit", "", "Edit live documents by JSON-RPC on standard input and output", 0, false}, NULL},
     {{"run", "FILE --seconds N", "Simulate a stage, and record its ports", 0, false}, NULL},
     {{"grid", "COMMAND ...", "Read, convert and serve Second Life and OpenSimulator materials", 0, false},

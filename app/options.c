@@ -224,6 +224,8 @@ static const flag flags[] = {
      TAKE(take_hold, "answer an idle event poll after N seconds (35)", "a whole number from 1 to 3600")},
     {"--port", NULL, "N", FLAGS_SERVER | FLAGS_GRID_SERVER,
      TAKE(take_port, "listen on this port instead of a free one", "a whole number up to 65535")},
+    {"--host", NULL, "ADDRESS", FLAGS_SERVER, SET(host, "listen on this address instead of 127.0.0.1")},
+    {"--attach", NULL, "DIR|ADDRESS", FLAGS_ATTACH, SET(attach, "work in the editor that is running there")},
     {"--no-open", NULL, NULL, FLAGS_SERVER, SET(no_open, "do not start a browser")},
     {"--library", NULL, "DIR", FLAGS_EDIT, SET(edit.library, "read lunco://a.usd from DIR/assets/a.usd")},
     {"--library-cache", NULL, "DIR", FLAGS_EDIT,
@@ -427,7 +429,9 @@ int app_options_parse(app_options *options, const app_usage *usage, int argc, ch
         return misuse(usage,
                       "%s needs --flatten; without it, the layer is written as it is and nothing is composed",
                       options->stage_flag);
-    return options->file ? -1 : misuse(usage, "it needs a FILE");
+    return options->file
+               ? -1
+               : misuse(usage, "it needs a %s", strcmp(usage->arguments, "DIR") == 0 ? "DIR" : "FILE");
 }
 
 void app_options_release(app_options *options)

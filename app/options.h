@@ -24,6 +24,7 @@ enum {
     FLAGS_MANY_FILES = 1 << 11,
     FLAGS_DESCRIPTION = 1 << 12,
     FLAGS_BATCH = 1 << 13,
+    FLAGS_ATTACH = 1 << 15,
     FLAGS_EDIT = 1 << 16,
     FLAGS_SIM = 1 << 17,
     FLAGS_RUN = 1 << 18
@@ -54,6 +55,7 @@ typedef struct app_sim_flags {
 typedef struct app_options {
     const char *file, *path, *output;
     const char *base, *to;
+    const char *host, *attach;
     const char *stage_flag; /* the last one given of those that choose what is composed */
     bool json, flatten, strict, quiet, no_open;
     uint64_t threads, depth, port, hold, texture_size;

@@ -51,6 +51,12 @@ static void cancel_on_signals(scrim_context *context)
     sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = SIG_IGN}, NULL); /* the write fails instead */
 }
 
+void app_accept_interrupt(app_run *run)
+{
+    received = 0;
+    scrim_context_cancel(run->context, false);
+}
+
 static void show_progress(void *user, const char *activity, uint64_t done, uint64_t total)
 {
     app_run *run = user;

@@ -30,6 +30,10 @@ typedef struct app_run {
  * process cancels the context, so that the command can clear up. */
 int app_main(const app_usage *usage, scrim_status (*command)(app_run *run), int argc, char **argv);
 
+/* For a command that an interrupt ends in the ordinary way: the context works again, and the exit code is its
+ * own. */
+void app_accept_interrupt(app_run *run);
+
 /* Finds this program, which was started as `self`. Returns the length of its folder in `path`, with the last
  * slash, or 0 if it is unknown. */
 int app_own_folder(const char *self, char path[PATH_MAX]);

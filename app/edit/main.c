@@ -1,120 +1,21 @@
 /* scrim-edit: the remote methods on standard input and output, a message a line, until the input ends. */
-#include <errno.h>
-#include <poll.h>
-#include <unistd.h>
-
-#include "base/error.h"
 #include "dispatch.h"
-#include "output.h"
-#include "run.h"
-#include "sim/simulator.h"
+#include "sim/lines.h"
 
-typedef struct line_reader {
-    edit_client *client;
-    app_simulator *simulator;
-    sc_text line;  /* so far */
-    bool skipping; /* the rest of a line that has been refused */
-} line_reader;
-
-static void restart(line_reader *reader, bool skipping)
+static scrim_status converse(app_run *run, app_simulator *simulator)
 {
-    sc_text_release(&reader->line);
-    sc_text_init(&reader->line, reader->client->service->context);
-    reader->skipping = skipping;
-}
-
-/* A line is refused as soon as it passes the limit, and the rest of it is never kept. */
-static void extend_line(line_reader *reader, sc_str more)
-{
-    if (reader->skipping)
-        return;
-    scrim_context *context = reader->client->service->context;
-    scrim_error why = {.status = SCRIM_OK};
-    if (reader->line.size + more.size > scrim_context_limit(context, SCRIM_LIMIT_MESSAGE_BYTES))
-        sc_fail_limit(context, &why, SCRIM_LIMIT_MESSAGE_BYTES, "the message is too long");
-    else
-        sc_text_add(&reader->line, more);
-    if (reader->line.status != SCRIM_OK)
-        sc_fail(&why, SCRIM_ERROR_MEMORY, "the message does not fit in memory");
-    if (why.status != SCRIM_OK) {
-        restart(reader, true);
-        edit_refuse_message(reader->client, &why);
-    }
-}
-
-static void end_line(line_reader *reader)
-{
-    sc_str line = sc_text_str(&reader->line), mark = SC_STR("\xEF\xBB\xBF");
-    if (sc_str_starts(line, mark))
-        line = sc_str_slice(line, mark.size, line.size);
-    if (strspn(line.data, " \t\r") < line.size)
-        edit_dispatch(reader->client, line);
-    restart(reader, false);
-}
-
-static bool can_go_on(const edit_client *client)
-{
-    return !client->broken && !sc_cancelled(client->service->context);
-}
-
-static void take(line_reader *reader, sc_str input)
-{
-    while (input.size && can_go_on(reader->client)) {
-        const char *end = memchr(input.data, '\n', input.size);
-        size_t size = end ? (size_t)(end - input.data) : input.size;
-        extend_line(reader, sc_str_slice(input, 0, size));
-        if (end)
-            end_line(reader);
-        input = sc_str_slice(input, size + (end != NULL), input.size);
-    }
-}
-
-static scrim_status read_lines(line_reader *reader, scrim_error *error)
-{
-    while (can_go_on(reader->client)) {
-        struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
-        if (poll(&input, 1, app_simulator_idle(reader->simulator)) == 0 || !input.revents)
-            continue;
-        char piece[1 << 16];
-        ssize_t size = read(STDIN_FILENO, piece, sizeof piece);
-        if (size > 0) {
-            take(reader, (sc_str){piece, (size_t)size});
-        } else if (size == 0) {
-            end_line(reader);
-            break;
-        } else if (errno != EINTR && errno != EAGAIN) {
-            return sc_fail(error, SCRIM_ERROR_IO, "cannot read standard input: %s", strerror(errno));
-        }
-    }
-    return SCRIM_OK;
+    edit_client client;
+    app_output replies = {.open = true, .descriptor = app_claim_standard_output()};
+    edit_client_join(&client, simulator->service, app_output_writer(&replies));
+    edit_responder responder = edit_client_responder(&client);
+    scrim_status status = app_answer_lines(&responder, &replies, simulator, &run->error);
+    edit_client_leave(&client);
+    return status;
 }
 
 static scrim_status edit(app_run *run)
 {
-    run->next_progress_ms = INFINITY;
-    edit_service service;
-    scrim_status status = edit_service_open(&service, run->context, &run->options, &run->error);
-    app_simulator simulator = {0};
-    if (status == SCRIM_OK)
-        status = app_simulator_join(&simulator, &service, &run->error);
-    if (status == SCRIM_OK)
-        status = app_check_strict(run);
-    if (status == SCRIM_OK) {
-        edit_client client;
-        app_output replies = {.open = true, .descriptor = app_claim_standard_output()};
-        edit_client_join(&client, &service, app_output_writer(&replies));
-        line_reader reader = {.client = &client, .simulator = &simulator};
-        sc_text_init(&reader.line, run->context);
-        status = read_lines(&reader, &run->error);
-        if (replies.failure)
-            status = sc_fail(&run->error, SCRIM_ERROR_IO, "cannot write to standard output");
-        sc_text_release(&reader.line);
-        app_simulator_stop(&simulator);
-        edit_client_leave(&client);
-        run->context->failures = 0; /* each refused allocation has failed its own request */
-    }
-    edit_service_close(&service);
-    return status;
+    return app_with_service(run, converse);
 }
 
 int main(int argc, char **argv)

@@ -11,6 +11,7 @@
 #include "scrim/world.h"
 
 typedef struct edit_service edit_service;
+struct edit_call;
 
 /* One connection. */
 typedef struct edit_client {
@@ -18,6 +19,7 @@ typedef struct edit_client {
     struct edit_client *next;
     scrim_writer writer; /* is given one whole message at a time, with its line break */
     bool broken;         /* the writer has refused */
+    bool postponed;      /* the message in hand gets no reply, as it will be dispatched again */
     bool watches_world;
     sc_text notices; /* a line each, kept until the reply that caused them has gone */
     scrim_writer
@@ -39,6 +41,9 @@ struct edit_service {
     scrim_registry *registry;
     scrim_world *world;
     SC_VEC(edit_group) groups;
+    /* If set, it is given each checked call, and runs the method or refuses to. */
+    scrim_status (*around)(void *user, struct edit_call *call);
+    void *around_user;
     edit_client *clients;
     sc_text events; /* of the world since it last settled, as JSON with commas between */
     double next_poll_ms;

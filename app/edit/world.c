@@ -55,7 +55,7 @@ static scrim_status project(edit_call *call, bool preview)
 {
     const scrim_extract_options *pose = &call->service->options->extract;
     scrim_projection_options options =
-        SCRIM_PROJECTION_OPTIONS(.preview = preview, .purposes = pose->purposes,
+        SCRIM_PROJECTION_OPTIONS(.preview = preview, .purposes = pose->purposes, .subdivide = pose->subdivide,
                                  .root = edit_string(call, "root"));
     scrim_projection *projection;
     SC_TRY(scrim_world_project(call->service->world, call->document, &options, &projection, &call->error));

@@ -1,5 +1,5 @@
 # Simulating as a group of remote methods, with the engines that were built.
-add_library(scrim_simulator STATIC methods.c simulator.c)
+add_library(scrim_simulator STATIC lines.c methods.c simulator.c)
 target_link_libraries(scrim_simulator PUBLIC scrim_methods PRIVATE scrim_engines)
 scrim_strict(scrim_simulator)
 target_link_libraries(scrim-edit PRIVATE scrim_simulator)

@@ -67,9 +67,10 @@ SCRIM_API void scrim_world_release(scrim_world *world);
 
 typedef struct scrim_projection_options {
     uint32_t struct_size;
-    bool preview;      /**< Otherwise it is the mount, and the one before it closes. */
-    uint32_t purposes; /**< The scrim_purpose bits that draw. The default is DEFAULT and RENDER. */
-    const char *root;  /**< The prim to project, with all below it. The default is the whole stage. */
+    bool preview;       /**< Otherwise it is the mount, and the one before it closes. */
+    uint32_t purposes;  /**< The scrim_purpose bits that draw. The default is DEFAULT and RENDER. */
+    const char *root;   /**< The prim to project, with all below it. The default is the whole stage. */
+    uint32_t subdivide; /**< Levels of refinement for subdivision surfaces. The default draws their cages. */
 } scrim_projection_options;
 
 #define SCRIM_PROJECTION_OPTIONS(...) SCRIM_SIZED_(scrim_projection_options, __VA_ARGS__)

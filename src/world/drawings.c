@@ -183,7 +183,8 @@ scrim_status sc_draw_prims(sc_projection *p, const sc_prim_at *prims, size_t cou
     unsigned mark = sc_mark(context);
     harvest h = {.p = p, .store = &p->world->resources, .scene = SC_SCENE(context)};
     sc_extract_notes notes = {.diagnostics = &p->diagnostics};
-    scrim_extract_options options = SCRIM_EXTRACT_OPTIONS(.purposes = p->purposes, .time = &p->info.time);
+    scrim_extract_options options =
+        SCRIM_EXTRACT_OPTIONS(.purposes = p->purposes, .subdivide = p->subdivide, .time = &p->info.time);
     sc_sink sink = {.image = take_image, .geometry = take_geometry, .instances = take_instances, .user = &h};
     scrim_status status = sc_extract_prims(p->stage, &options, (sc_prim_run){prims, count}, sink, &h.scene,
                                            &notes, &p->failure);

@@ -100,6 +100,7 @@ scrim_status scrim_world_project(scrim_world *world, scrim_document *document,
         .stage = scrim_document_stage(document),
         .root = root,
         .purposes = given.purposes,
+        .subdivide = given.subdivide,
         .restart = true,
         .watches = {.context = context},
         .diagnostics = SC_DIAGNOSTICS(context)};

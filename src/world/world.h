@@ -61,7 +61,7 @@ struct scrim_projection {
     sc_world *world;
     const sc_stage *stage;
     sc_path root;
-    uint32_t purposes;
+    uint32_t purposes, subdivide;
     bool has_time; /* the host chose it */
     bool restart;  /* units and root are to be checked, and all read again */
     sc_matrix to_world, from_world;
