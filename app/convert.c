@@ -153,7 +153,12 @@ scrim_status app_convert(app_run *run)
     if (!output)
         return sc_fail(&run->error, SCRIM_ERROR_ARGUMENT,
                        "scrim convert needs -o OUT.glb, OUT.gltf or a folder");
+    static const char *const others[] = {".usd", ".usda", ".usdc", ".usdz", ".obj", ".fbx", ".stl", ".ply"};
     struct stat info;
+    for (size_t i = 0; i < SC_COUNT(others); i++)
+        if (has_extension(output, others[i]) && !(stat(output, &info) == 0 && S_ISDIR(info.st_mode)))
+            return sc_fail(&run->error, SCRIM_ERROR_ARGUMENT,
+                           "%s: scrim convert writes only glTF; scrim cat writes USD", output);
     bool is_file = stat(output, &info) == 0 ? !S_ISDIR(info.st_mode)
                                             : has_extension(output, ".glb") || has_extension(output, ".gltf");
     if (!is_file)

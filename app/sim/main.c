@@ -29,6 +29,17 @@ static void report(job *j)
         app_report(j->run, d);
 }
 
+/* Lua's print() puts tabs between its arguments. */
+static void add_printed(sc_text *line, const char *text)
+{
+    sc_text spaced;
+    sc_text_init(&spaced, line->context);
+    for (; *text; text++)
+        sc_text_add(&spaced, *text == '\t' ? SC_STR("  ") : (sc_str){text, 1});
+    app_add_printable(line, sc_text_str(&spaced).data);
+    sc_text_release(&spaced);
+}
+
 static void show_event(void *user, const scrim_event *event)
 {
     app_run *run = ((job *)user)->run;
@@ -39,7 +50,7 @@ static void show_event(void *user, const scrim_event *event)
         app_add_printable(&line, event->name);
         sc_text_add(&line, *event->text ? SC_STR(": ") : SC_STR(""));
     }
-    app_add_printable(&line, event->text);
+    add_printed(&line, event->text);
     if (!run->options.quiet)
         fprintf(stderr, "%s%s\n", run->progress_shown ? "\r\033[K" : "", sc_text_str(&line).data);
     sc_text_release(&line);

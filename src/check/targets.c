@@ -1,5 +1,6 @@
 /* Relationships and connections that lead nowhere. */
 #include "check/checker.h"
+#include "schema/program.h"
 
 typedef enum use { RELATIONSHIP, CONNECTION, BINDING, PROTOTYPES } use;
 
@@ -44,7 +45,8 @@ static flaw flaw_of(const sc_checker *c, sc_path target, use purpose)
         return nearest.prim->flags & SC_PRIM_ACTIVE ? NO_PRIM : INACTIVE;
     if (target == owner)
         return purpose == BINDING && !sc_prim_is_a(nearest.prim, SC_T_Material) ? NO_MATERIAL : SOUND;
-    bool exists = sc_prim_has_property(nearest.prim, sc_path_name(c->context, target));
+    bool exists = sc_prim_has_property(nearest.prim, sc_path_name(c->context, target)) ||
+                  (purpose == CONNECTION && sc_has_builtin_port(&c->reader, nearest.prim, target));
     return exists || !sc_path_is(c->context, target, SC_PATH_PROPERTY) ? SOUND : NO_PROPERTY;
 }
 

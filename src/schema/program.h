@@ -19,6 +19,9 @@ static inline bool sc_name_starts(const sc_reader *reader, sc_token name, const 
 /* What follows "inputs:", "outputs:" or "connectors:" in a property's path. */
 sc_str sc_port_name(const scrim_context *context, sc_path port);
 
+/* Whether the prim has that port without declaring it. */
+bool sc_has_builtin_port(const sc_reader *reader, const sc_prim *prim, sc_path port);
+
 /* Its connections shade, and are not wires. */
 bool sc_is_shading_prim(const sc_reader *reader, const sc_prim *prim);
 

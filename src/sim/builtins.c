@@ -48,45 +48,9 @@ typedef struct sc_builtin_kind {
     unsigned access;
 } kind;
 
-#define XYZ(stem) stem "x " stem "y " stem "z"
-
 static const kind kinds[] = {
-    {XYZ("position_"), BODY, POSITION, READ | WRITE},
-    {XYZ("velocity_"), BODY, VELOCITY, READ},
-    {"speed", BODY, SPEED, READ},
-    {XYZ("acceleration_"), BODY, ACCELERATION, READ},
-    {"acceleration_valid", BODY, HAS_STEPPED, READ},
-    {"state_valid", BODY, VALID, READ},
-    {"quat_w", BODY, QUAT_W, READ},
-    {XYZ("quat_"), BODY, QUAT, READ},
-    {"pitch yaw roll", BODY, EULER, READ},
-    {XYZ("angvel_"), BODY, SPIN, READ},
-    {XYZ("force_"), BODY, FORCE, WRITE},
-    {XYZ("torque_"), BODY, TORQUE, WRITE},
-    {XYZ("force_local_"), BODY, LOCAL_FORCE, WRITE},
-    {"mass", BODY, MASS, READ | WRITE},
-    {"inertia_xx inertia_yy inertia_zz", BODY, INERTIA, READ | WRITE},
-    {XYZ("com_"), BODY, CENTER, READ | WRITE},
-    {"contact", COLLIDER, CONTACT, READ},
-    {"contact_force", COLLIDER, CONTACT_FORCE, READ},
-    {"mass", COLLIDER, OWN_MASS, READ},
-    {"angle", REVOLUTE, JOINT_POSITION, READ | WRITE},
-    {"velocity", REVOLUTE, JOINT_VELOCITY, READ},
-    {"torque", REVOLUTE, JOINT_FORCE, READ},
-    {"displacement", PRISMATIC, JOINT_POSITION, READ | WRITE},
-    {"velocity", PRISMATIC, JOINT_VELOCITY, READ},
-    {"force", PRISMATIC, JOINT_FORCE, READ},
-    {"force_command", ACTUATOR, THRUST, WRITE},
-    {"torque_command", ACTUATOR, TWIST, WRITE},
-    {"ray_distance", RAY, RAY_DISTANCE, READ},
-    {"ray_hit_valid", RAY, RAY_HIT, READ},
-    {XYZ("ray_hit_position_"), RAY, RAY_POSITION, READ},
-    {XYZ("ray_hit_normal_"), RAY, RAY_NORMAL, READ},
-    {"ray_sample_time", RAY, NOW, READ},
-    {"gravity_accel", PROBE, GRAVITY_SIZE, READ},
-    {XYZ("gravity_"), PROBE, GRAVITY, READ},
-    {XYZ("sun_mount_"), PROBE, SUN, READ},
-    {XYZ("earth_mount_"), PROBE, EARTH, READ},
+#define PORT(names, owner, what, access) {names, owner, what, access},
+#include "schema/ports.def"
 };
 
 /* Empty past the last. */

@@ -197,6 +197,24 @@ static void carry_over(sc_sim *sim, const sc_wiring *old)
             }
 }
 
+/* On a body, a wire into a misspelt port would otherwise do nothing without a word. */
+static void warn_if_unread(sc_sim *sim, uint32_t index)
+{
+    const sc_wiring *w = &sim->wiring;
+    const sc_terminal *t = &w->terminals.data[index];
+    sc_path prim = sc_path_parent(sim->context, t->path);
+    if (!t->is_input || !t->source_count || t->builtin.kind ||
+        !sc_physics_find(sim->bodies->physics, SC_FEATURE_BODY, prim) ||
+        sc_targets_hold((sc_targets){w->programs.data, (uint32_t)w->programs.count}, prim) ||
+        sc_targets_hold((sc_targets){w->networks.data, (uint32_t)w->networks.count}, prim))
+        return;
+    for (size_t i = 0; i < w->sources.count; i++)
+        if (w->sources.data[i] == index)
+            return;
+    SC_SIM_WARN(sim, "bad-wire", t->path,
+                "the body has no such input and no wire reads it, so it does nothing");
+}
+
 void sc_wiring_build(sc_sim *sim)
 {
     sc_wiring old = sim->wiring;
@@ -204,6 +222,8 @@ void sc_wiring_build(sc_sim *sim)
     survey(sim);
     for (uint32_t i = 0, declared = (uint32_t)sim->wiring.terminals.count; i < declared; i++)
         lay_wires(sim, i);
+    for (uint32_t i = 0; i < sim->wiring.terminals.count; i++)
+        warn_if_unread(sim, i);
     carry_over(sim, &old);
     sc_wiring_release(sim->context, &old);
     sc_programs_build(sim);

@@ -55,7 +55,10 @@ static void bad_usage_is_refused(void **state)
 {
     save_cube("a.usda", "A");
     assert_complains(RUN("convert", "a.usda"), 2, "needs -o");
-    assert_complains(RUN("convert", "a.usda", "-o", "a.usda"), 2, "the input itself");
+    assert_complains(RUN("convert", "a.usda", "-o", "a.usda"), 2, "only glTF");
+    assert_complains(RUN("convert", "a.usda", "-o", "a.usdz"), 2, "scrim cat writes USD");
+    save_cube("scene", "A");
+    assert_complains(RUN("convert", "scene", "-o", "scene"), 2, "the input itself");
     assert_complains(RUN("convert", "a.usda", "b.usda", "-o", "x.glb"), 2, "must name a folder");
     static const char *const shards[] = {"0/2", "3/2", "1", "1/", "/2", "1/0"};
     for (size_t i = 0; i < SC_COUNT(shards); i++)

@@ -66,9 +66,9 @@ static void nothing_runs_unless_it_is_asked_to(void **state)
     (void)state;
     test_save("a.usda", "#usda 1.0\n" PROGRAM("P", "p.py", "float outputs:x\n") PROGRAM("L", "l.lua", ""));
     test_save("p.py", "open('touched', 'w')\n");
-    test_save("l.lua", "\xEF\xBB\xBFprint('hello')\r\n");
+    test_save("l.lua", "\xEF\xBB\xBFprint('hello', 2)\r\n");
     assert_null(strstr(RUN("extract", "a.usda", "-o", "out")->err, "hello"));
-    assert_complains(RUN("run", "a.usda", "--seconds", "1"), 0, "/L: hello");
+    assert_complains(RUN("run", "a.usda", "--seconds", "1"), 0, "/L: hello  2\n");
     assert_complains(RUN("run", "a.usda", "--seconds", "1", "--strict"), 1,
                      "/P: Python can reach this machine");
     assert_int_equal(access("touched", F_OK), -1);

@@ -30,6 +30,20 @@ static void wires_scale_add_and_forward(void **state)
     test_sim_close(&t);
 }
 
+static void a_wire_into_a_port_that_a_body_lacks_is_named(void **state)
+{
+    test_sim t;
+    OPEN(&t, *state,
+         SCOPE("A", "float outputs:x = 2\nfloat inputs:y.connect = </B.inputs:passed>\n")
+             BODY("Cube", "B", "(0, 0, 0)",
+                  "float inputs:forcey.connect = </A.outputs:x>\nfloat inputs:force_x.connect = "
+                  "</A.outputs:x>\nfloat inputs:passed.connect = </A.outputs:x>\n"));
+    assert_string_equal(
+        test_faults(&t),
+        "bad-wire /B.inputs:forcey: the body has no such input and no wire reads it, so it does nothing\n");
+    test_sim_close(&t);
+}
+
 static void a_loop_of_wires_advances_once_a_tick(void **state)
 {
     test_sim t;
@@ -159,6 +173,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CONTEXT_TEST(wires_scale_add_and_forward),
+        CONTEXT_TEST(a_wire_into_a_port_that_a_body_lacks_is_named),
         CONTEXT_TEST(a_loop_of_wires_advances_once_a_tick),
         CONTEXT_TEST(an_override_expires),
         CONTEXT_TEST(actuators_and_sensors_ride_on_their_body),

@@ -193,6 +193,11 @@ static const example targets[] = {
      "error dangling-connection"},
     {"def \"A\" { token x.connect = </Looks/Steel/S.outputs:surfce> }" LOOKS, "warning dangling-connection",
      ".outputs:surface>?"},
+    {"def \"R\" (apiSchemas = [\"LunCoRaycastAPI\"]) {}\n"
+     "def \"A\" { float inputs:x.connect = [</R.outputs:ray_hit_normal_z>, </R.outputs:ray_distance>, "
+     "</R.outputs:speed>] }",
+     "warning dangling-connection a.usda:3 /A.inputs:x: the source </R.outputs:speed> is not a property of "
+     "that prim"},
     {"def \"A\" { rel r = [</X>, </Y>] }",
      "warning dangling-target a.usda:2 /A.r: the target </X> does not exist (the first of 2"},
     {"class \"K\" {\nrel r = </X> } def \"A\" (inherits = </K>) { append rel r = </A> }",
