@@ -48,7 +48,7 @@ view: build/view/page.js
 	$(call build,build,-DSCRIM_VIEW=ON)
 	build/scrim view "$(FILE)"
 
-web: build/web/babylon-usd-importer.worker.js build/view/page.js
+web: build/web/babylon-usd-importer.worker.js build/web/scrim-stage.js build/view/page.js
 	tools/need native wasm
 	$(call build,build/wasm,--no-warn-unused-cli --toolchain cmake/wasm32.cmake -DSCRIM_APP=OFF)
 	cp build/wasm/web/*.wasm build/web/
@@ -59,6 +59,9 @@ $(NPM): package-lock.json
 
 build/web/babylon-usd-importer.worker.js: $(NPM) $(wildcard web/*.ts web/runtime/*.ts)
 	$(ESBUILD) --minify web/runtime/worker.ts --outfile=$@
+
+build/web/scrim-stage.js: $(NPM) $(wildcard web/*.ts web/runtime/*.ts web/stage/*.ts)
+	$(ESBUILD) --minify scrim-stage=web/stage/index.ts scrim-stage.worker=web/stage/worker.ts --outdir=$(@D)
 
 build/view/page.js: $(NPM) $(wildcard web/*.ts web/view/*)
 	$(ESBUILD) --minify --loader:.html=copy $(addprefix web/view/,index.html page.css page.ts worker.ts) --outdir=$(@D)

@@ -94,6 +94,9 @@ typedef struct scrim_world_light {
     double cone_degrees, cone_softness; /**< From the axis to the edge; 180 if nothing shapes it. */
     const char *texture;                /**< The file of a dome or a rectangle, or NULL. */
     bool normalize, casts_shadows;
+    /** `intensity` for a renderer without area lights: lux if distant, nits for a dome, and otherwise
+     * candelas along the axis, before the entity's scale. */
+    double punctual_intensity;
 } scrim_world_light;
 
 typedef struct scrim_world_camera {

@@ -68,37 +68,11 @@ static void add_camera(sc_gltf_builder *b, const sc_feature *feature)
     b->nodes.data[node].camera = camera;
 }
 
-/* What turns UsdLux's luminance into lux for a distant light, and for the rest into candelas along the axis.
- * With `normalize`, USD divides by the whole surface, in stage units. */
-static double extent_of(const sc_gltf_builder *b, const sc_light *light, uint32_t node)
+static void write_cone(sc_json *json, const sc_punctual *light)
 {
-    double sine, cosine, facing, share = 1;
-    switch (light->kind) {
-    case SC_LIGHT_DISTANT:
-        sc_sin_cos_degrees(fmin(light->angle / 2, 90), &sine, &cosine);
-        return light->normalize || !(sine > 0) ? 1 : SC_PI * sine * sine;
-    case SC_LIGHT_RECT:
-        facing = light->width * light->height;
-        break;
-    case SC_LIGHT_CYLINDER:
-        facing = 2 * light->radius * light->length;
-        share = 1 / SC_PI;
-        break;
-    default:
-        facing = SC_PI * light->radius * light->radius;
-        share = light->kind == SC_LIGHT_SPHERE ? 0.25 : 1;
-    }
-    double unit = light->normalize || facing == 0 ? b->scene->meters_per_unit : scale_at(b, node);
-    return (light->normalize || facing == 0 ? share : fabs(facing)) * unit * unit;
-}
-
-static void write_cone(sc_json *json, const sc_light *light, bool is_flat)
-{
-    double outer = fmin(fmax(light->cone_angle, 0.01), 90) * (SC_PI / 180);
-    double softness = is_flat && light->cone_angle >= 90 ? 1 : fmin(fmax(light->cone_softness, 0.001), 1);
     sc_json_begin_object(sc_json_key(json, "spot"));
-    sc_json_double(sc_json_key(json, "innerConeAngle"), outer * (1 - softness));
-    sc_json_double(sc_json_key(json, "outerConeAngle"), fmin(outer, 1.570796));
+    sc_json_double(sc_json_key(json, "innerConeAngle"), light->inner_angle);
+    sc_json_double(sc_json_key(json, "outerConeAngle"), fmin(light->outer_angle, 1.570796));
     sc_json_end_object(json);
 }
 
@@ -109,19 +83,16 @@ static void add_light(sc_gltf_builder *b, const sc_feature *feature)
         leave_out(b, feature, "glTF has no light of this kind");
         return;
     }
-    double color[3];
-    sc_light_color(light, color);
-    double peak = fmax(fmax(color[0], color[1]), fmax(color[2], 1));
-    double intensity = peak * light->intensity * exp2(light->exposure) * extent_of(b, light, feature->node);
+    sc_punctual point = sc_light_punctual(light, b->scene->meters_per_unit, scale_at(b, feature->node));
+    double intensity = point.intensity;
     if (!sc_fits_float(intensity) || intensity < 0) {
         leave_out(b, feature, "the light's intensity is negative or not finite");
         return;
     }
     float tint[3];
     for (int k = 0; k < 3; k++)
-        tint[k] = (float)fmax(color[k] / peak, 0);
-    bool is_flat = light->kind == SC_LIGHT_RECT || light->kind == SC_LIGHT_DISK;
-    bool is_spot = light->kind != SC_LIGHT_DISTANT && (is_flat || light->cone_angle <= 90);
+        tint[k] = (float)point.color[k];
+    bool is_spot = point.outer_angle > 0;
 
     sc_gltf_node *node = &b->nodes.data[b->placed[feature->node]];
     sc_json *json = sc_gltf_begin(b->document, SC_GLTF_LIGHTS);
@@ -132,7 +103,7 @@ static void add_light(sc_gltf_builder *b, const sc_feature *feature)
     sc_gltf_floats(json, "color", tint, 3);
     write_number(json, "intensity", intensity);
     if (is_spot)
-        write_cone(json, light, is_flat);
+        write_cone(json, &point);
     node->light = sc_gltf_end(b->document, SC_GLTF_LIGHTS);
 }
 

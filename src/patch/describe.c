@@ -69,6 +69,7 @@ void sc_world_light_write(sc_json *json, const scrim_world_light *light)
     sc_json_string(sc_json_key(json, "kind"), kinds[light->kind]);
     put_doubles(json, "color", light->color, 3);
     sc_json_double(sc_json_key(json, "intensity"), light->intensity);
+    sc_json_double(sc_json_key(json, "punctual_intensity"), light->punctual_intensity);
     put_doubles(json, "direction", light->direction, 3);
     put_doubles(json, "up", light->up, 3);
     sc_json_double(sc_json_key(json, "radius"), light->radius);

@@ -1,5 +1,7 @@
 #include "schema/light.h"
 
+#include "base/math.h"
+
 #define INPUT(kind, name, field) SC_MEMBER(kind, "inputs:", name, sc_light, field)
 #define PLAIN(kind, name, field) SC_MEMBER(kind, "", name, sc_light, field)
 
@@ -79,4 +81,50 @@ void sc_light_color(const sc_light *light, double color[3])
         black_body(light->temperature, tint);
     for (int k = 0; k < 3; k++)
         color[k] = light->color[k] * tint[k];
+}
+
+/* What turns UsdLux's luminance into lux for a distant light, and for the rest into candelas along the axis.
+ * With `normalize`, USD divides by the whole surface, in stage units. */
+static double extent_of(const sc_light *light, double meters_per_unit, double scale)
+{
+    double sine, cosine, facing, share = 1;
+    switch (light->kind) {
+    case SC_LIGHT_DISTANT:
+        sc_sin_cos_degrees(fmin(light->angle / 2, 90), &sine, &cosine);
+        return light->normalize || !(sine > 0) ? 1 : SC_PI * sine * sine;
+    case SC_LIGHT_DOME:
+        return 1;
+    case SC_LIGHT_RECT:
+        facing = light->width * light->height;
+        break;
+    case SC_LIGHT_CYLINDER:
+        facing = 2 * light->radius * light->length;
+        share = 1 / SC_PI;
+        break;
+    default:
+        facing = SC_PI * light->radius * light->radius;
+        share = light->kind == SC_LIGHT_SPHERE ? 0.25 : 1;
+    }
+    double unit = light->normalize || facing == 0 ? meters_per_unit : scale;
+    return (light->normalize || facing == 0 ? share : fabs(facing)) * unit * unit;
+}
+
+sc_punctual sc_light_punctual(const sc_light *light, double meters_per_unit, double scale)
+{
+    sc_punctual point = {0};
+    sc_light_color(light, point.color);
+    double peak = fmax(fmax(point.color[0], point.color[1]), fmax(point.color[2], 1));
+    for (int k = 0; k < 3; k++)
+        point.color[k] = fmax(point.color[k] / peak, 0);
+    point.intensity =
+        peak * light->intensity * exp2(light->exposure) * extent_of(light, meters_per_unit, scale);
+
+    bool is_flat = light->kind == SC_LIGHT_RECT || light->kind == SC_LIGHT_DISK;
+    if (light->kind == SC_LIGHT_DISTANT || light->kind == SC_LIGHT_DOME ||
+        !(is_flat || light->cone_angle <= 90))
+        return point;
+    double softness = is_flat && light->cone_angle >= 90 ? 1 : fmin(fmax(light->cone_softness, 0.001), 1);
+    point.outer_angle = fmin(fmax(light->cone_angle, 0.01), 90) * (SC_PI / 180);
+    point.inner_angle = point.outer_angle * (1 - softness);
+    return point;
 }

@@ -35,4 +35,14 @@ sc_light sc_light_read(const sc_reader *reader, sc_prim_at at);
 /* The colour with its temperature applied, in linear Rec. 709. */
 void sc_light_color(const sc_light *light, double color[3]);
 
+/* A light as renderers without area lights take it. */
+typedef struct sc_punctual {
+    double color[3];                 /* each from 0 to 1 */
+    double intensity;                /* lux if distant, nits for a dome, else candelas along the axis */
+    double inner_angle, outer_angle; /* in radians from the axis; 0 unless it is a spot */
+} sc_punctual;
+
+/* `scale` is the length in metres of one unit of the light's own space. */
+sc_punctual sc_light_punctual(const sc_light *light, double meters_per_unit, double scale);
+
 #endif

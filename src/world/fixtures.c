@@ -60,6 +60,9 @@ static bool read_light(const sc_projection *p, const sc_reader *reader, sc_prim_
     out->kind = (scrim_world_light_kind)light.kind;
     sc_light_color(&light, out->color);
     out->intensity = light.intensity * exp2(light.exposure);
+    double peak =
+        fmax(fmax(out->color[0], out->color[1]), fmax(out->color[2], 1)); /* `color` has it already */
+    out->punctual_intensity = sc_light_punctual(&light, p->units.meters, p->units.meters).intensity / peak;
     aim(p, out->direction, out->up);
     out->radius = light.radius * p->units.meters;
     out->width = light.width * p->units.meters;
@@ -110,6 +113,7 @@ void sc_entity_add_preview_light(sc_entity *root)
     static const scrim_world_light key = {.kind = SCRIM_WORLD_LIGHT_DISTANT,
                                           .color = {1, 1, 1},
                                           .intensity = 3,
+                                          .punctual_intensity = 3,
                                           .direction = {0.36, -0.8, -0.48},
                                           .up = {0.48, 0.6, -0.64},
                                           .cone_degrees = 180,

@@ -43,7 +43,7 @@ export class Host {
     host.addFolder("/runtime/", "build/web");
     host.addFolder("/pages/", "build/browser/pages");
     host.add("/blank.html", "<!doctype html>");
-    for (const client of CLIENTS) {
+    for (const client of [...CLIENTS, "stage"]) {
       const canvas = `<body style="margin:0"><canvas style="display:block;width:100vw;height:100vh"></canvas>`;
       host.add(
         `/${client}.html`,
@@ -73,7 +73,7 @@ export class Host {
   /** Draws a job in a new page. It fails if the page throws or asks another machine for anything. */
   async draw(
     browser: Browser,
-    client: Client,
+    client: Client | "stage" | "stage?right",
     job: Job,
     width: number,
     height: number,
@@ -85,7 +85,7 @@ export class Host {
       if (/^https?:\/\/(?!127\.0\.0\.1:)/.test(request.url())) faults.push(`asked for ${request.url()}`);
     });
     try {
-      await page.goto(`${this.origin}/${client}.html`);
+      await page.goto(`${this.origin}/${client.replace(/\?|$/, ".html$&")}`);
       const outcome = await page.evaluate((job) => globalThis.draw(job), job);
       const picture = await Picture.of(page);
       if (faults.length) throw new Error(faults.join("; "));

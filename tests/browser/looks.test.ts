@@ -99,6 +99,26 @@ const PANELS = {
   udim: preview("diffuseColor", "tile.<UDIM>.png", "rgb"),
   tga: preview("diffuseColor", "colors.tga", "rgb"),
   hdr: preview("diffuseColor", "colors.hdr", "rgb"),
+  cutout: preview("opacity", "a.png", "a", PAINTED, "float inputs:opacityThreshold = 0.5"),
+  turned: material(
+    shader("Surface", "UsdPreviewSurface", "color3f inputs:diffuseColor.connect = <../Texture.outputs:rgb>"),
+    shader(
+      "Texture",
+      "UsdUVTexture",
+      "asset inputs:file = @colors.png@",
+      "float3 outputs:rgb",
+      "float4 inputs:scale = (0.5, 1, 0.8, 1)",
+      "float4 inputs:bias = (0.1, 0.2, 0, 0)",
+      "float2 inputs:st.connect = <../Place.outputs:out>",
+    ),
+    shader(
+      "Place",
+      "UsdTransform2d",
+      "float inputs:rotation = 30",
+      "float2 inputs:scale = (2, 3)",
+      "float2 inputs:translation = (0.2, 0.1)",
+    ),
+  ),
 };
 type Panel = keyof typeof PANELS;
 
@@ -132,6 +152,15 @@ host.add(
 );
 for (const [name, body] of Object.entries(FILES)) host.add(`/files/${name}`, body);
 
+const JOB = {
+  folder: "/files/",
+  root: "looks.usda",
+  sidecars: Object.keys(FILES),
+  runtime: "/runtime/",
+  view: FRONT,
+  environment: "/sky.hdr",
+};
+
 describe("looks", () => {
   after(async () => {
     host.stop();
@@ -142,19 +171,7 @@ describe("looks", () => {
     describe(client, () => {
       let drawn: Awaited<ReturnType<Host["draw"]>>;
       before(async () => {
-        const job = {
-          folder: "/files/",
-          root: "looks.usda",
-          sidecars: Object.keys(FILES),
-          runtime: "/runtime/",
-        };
-        drawn = await host.draw(
-          browser,
-          client,
-          { ...job, view: FRONT, environment: "/sky.hdr" },
-          SIZE,
-          SIZE,
-        );
+        drawn = await host.draw(browser, client, JOB, SIZE, SIZE);
       });
 
       /** The middles of a panel's left and right halves. */
@@ -167,6 +184,13 @@ describe("looks", () => {
         const [left = NaN, right = NaN] = sides(name).map((point) => drawn.picture.rgb(...point)[1]);
         assert.ok((side === "left" ? left - right : right - left) > 15, `${name}: ${left} and ${right}`);
       };
+
+      if (client === "babylon") {
+        test("patches draw the same picture", async () => {
+          const { picture } = await host.draw(browser, "stage", JOB, SIZE, SIZE);
+          assert.equal(picture.shareUnlike(drawn.picture), 0);
+        });
+      }
 
       test("nothing is missing or approximated", () => {
         assert.deepEqual([drawn.logs, drawn.missingAssets], [[], []]);

@@ -25,6 +25,17 @@ export class Picture {
     return high - low < 40 ? "" : rgb.map((value, i) => (value > (low + high) / 2 ? "rgb"[i] : "")).join("");
   }
 
+  /** The share of the pixels that differ visibly from those of a picture of the same size. */
+  shareUnlike({ image }: Picture): number {
+    let unlike = 0;
+    for (let at = 0; at < image.data.length; at += 4) {
+      const differs = (k: number) =>
+        Math.abs(image.data.readUInt8(at + k) - this.image.data.readUInt8(at + k)) > 8;
+      if ([0, 1, 2].some(differs)) unlike++;
+    }
+    return unlike / (image.data.length / 4);
+  }
+
   /** The box around all pixels of a hue, as shares of the picture's width and height. */
   extent(hue: string): { left: number; right: number; top: number; bottom: number } {
     const { width, height } = this.image;

@@ -1,18 +1,14 @@
 // Draws a job with the stock Babylon.js loader.
 import "@babylonjs/core/Animations/animatable.js";
-import { ArcRotateCamera } from "@babylonjs/core/Cameras/arcRotateCamera.js";
 import { Engine } from "@babylonjs/core/Engines/engine.js";
-import { DirectionalLight } from "@babylonjs/core/Lights/directionalLight.js";
-import { HemisphericLight } from "@babylonjs/core/Lights/hemisphericLight.js";
 import { LoadAssetContainerAsync } from "@babylonjs/core/Loading/sceneLoader.js";
-import { HDRCubeTexture } from "@babylonjs/core/Materials/Textures/hdrCubeTexture.js";
-import { Color4 } from "@babylonjs/core/Maths/math.color.js";
 import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import { Scene } from "@babylonjs/core/scene.js";
 import "@babylonjs/loaders/USD/usdFileLoader.js";
 import type { USDImportDiagnostics } from "@babylonjs/loaders/USD/usdLoadingOptions.js";
 
-import { BACKGROUND, LIGHT, prepare } from "../job.js";
+import { dress } from "../dress.js";
+import { prepare } from "../job.js";
 
 globalThis.draw = async (job) => {
   const { bytes, options, heard } = await prepare(job);
@@ -38,13 +34,7 @@ globalThis.draw = async (job) => {
     group.pause().goToFrame(job.time ?? 0);
   }
 
-  const { alpha, beta, radius, fov, target } = job.view;
-  const camera = new ArcRotateCamera("camera", alpha, beta, radius, new Vector3(...target), scene);
-  Object.assign(camera, { fov, minZ: radius / 10, maxZ: radius * 10 });
-  scene.clearColor = new Color4(BACKGROUND, BACKGROUND, BACKGROUND, 1);
-  new HemisphericLight("sky", Vector3.Up(), scene).intensity = 0.5;
-  new DirectionalLight("sun", new Vector3(...LIGHT), scene).intensity = 2;
-  if (job.environment) scene.environmentTexture = new HDRCubeTexture(job.environment, scene, 16);
+  dress(scene, job);
   await scene.whenReadyAsync();
   scene.render();
 
