@@ -20,7 +20,7 @@ ESBUILD = node_modules/.bin/esbuild --bundle --format=esm --target=es2022 --log-
 C_FILES = $(call sources,-name '*.[ch]')
 GRID = -DSCRIM_GRID=ON -DSCRIM_GRID_CLIENT=ON -DSCRIM_GRID_USD=ON
 WEB_FILES = web tests/browser tests/grid tests/serve eslint.config.js
-SANITIZED = $(GRID) -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1
+SANITIZED = $(GRID) -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Sanitized "-DCMAKE_C_FLAGS=-O1 -gline-tables-only"
 
 .PHONY: python modelica test-modelica all edit grid test-grid run web view test test-c test-browser test-address test-thread bench fuzz lint format clean
 .PHONY: mcp serve test-serve
