@@ -8,7 +8,7 @@
 #include "scrim/grid_mesh.h"
 
 enum { BOX_FACES = 6, MOST_URL = 4096 };
-#define SPACING 1.5 /* between loose objects, in metres */
+#define GAP 0.5 /* between loose objects, which stand in a row, in metres */
 
 static void close_fetched(grid_sources *s)
 {
@@ -108,9 +108,10 @@ static scrim_status add_folder(grid_sources *s, sc_str name)
 
 static void begin_object(grid_sources *s, const char *name, scrim_uuid mesh)
 {
-    s->object = SCRIM_GRID_UPDATE(.local_id = s->loose_count + 1, .name = name,
-                                  .position = {SPACING * s->loose_count}, .rotation = {0, 0, 0, 1},
-                                  .scale = {1, 1, 1}, .mesh = mesh, .extra = &s->extra);
+    double start = s->loose_count ? s->object.position[0] + s->object.scale[0] / 2 + GAP : -0.5;
+    s->object =
+        SCRIM_GRID_UPDATE(.local_id = s->loose_count + 1, .name = name, .position = {start + 0.5},
+                          .rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}, .mesh = mesh, .extra = &s->extra);
     s->extra = (scrim_grid_extra){0};
     s->next_face = 0;
     s->loose_count++;
@@ -135,6 +136,8 @@ static scrim_status add_mesh(grid_sources *s, const char *name, scrim_uuid id)
                 s->object.scale[i % 3] = level->faces[i / 3].normalized_scale[i % 3];
         scrim_grid_mesh_release(mesh);
     }
+    if (s->loose_count > 1)
+        s->object.position[0] += (s->object.scale[0] - 1) / 2;
     return send_object(s);
 }
 
@@ -291,5 +294,8 @@ scrim_status grid_sources_read(grid_sources *s)
             return sc_fail(&s->run->error, SCRIM_ERROR_ARGUMENT,
                            "a manifest must be the only source of objects");
     }
+    if (!s->has_manifest && !s->loose_count && (!s->client || options->file_count > 1))
+        return sc_fail(&s->run->error, SCRIM_ERROR_ARGUMENT,
+                       "there is no object to import; name a folder, a mesh or a material too");
     return SCRIM_OK;
 }

@@ -10,7 +10,7 @@ import type { Job, Outcome } from "./job.js";
 import type { Picture } from "./picture.js";
 
 /** A pixel differs if a channel does by more than `levels` of 255, and only `share` of the drawn ones may. */
-export const TOLERANCE = { levels: 8, share: 0.02 };
+export const TOLERANCE = { levels: 8, share: 0.005 };
 
 const SIZE = 480;
 

@@ -57,6 +57,7 @@ static void a_failure_says_why_and_leaves_nothing(void **state)
     test_save("lamp.usda", "#usda 1.0\ndef SphereLight \"Lamp\" {}\n");
     size_t entries = test_count_entries(".");
     assert_complains(RUN("grid", "import", "cut.material", "-o", "a.usda"), 1, "cut.material: byte ");
+    assert_complains(RUN("grid", "import", UUID_OF(2) ".j2c", "-o", "a.usda"), 2, "no object to import");
     assert_complains(RUN("grid", "import", ".", "-o", "a.usda"), 1, "manifest.json");
     assert_complains(RUN("grid", "import", "red.material", "-o", "a.glb"), 2, "OUT.usda");
     assert_complains(

@@ -49,6 +49,26 @@ static void nothing_is_lost(void **state)
     sc_arena_release(&arena);
 }
 
+/* Each is a ramp that opj_compress wrote: in layers and precincts, in tiles and their parts, and as deep
+ * grey. */
+static void other_ways_of_encoding_are_read(void **state)
+{
+    static const char *const names[] = {"grid/texture/lossy.j2c", "grid/texture/tiled.j2c",
+                                        "grid/texture/grey16.j2c"};
+    sc_arena arena = SC_ARENA(*state);
+    for (size_t i = 0; i < SC_COUNT(names); i++) {
+        scrim_bytes file = test_load(names[i]);
+        sc_pixels pixels;
+        assert_ok(sc_j2k_decode(&arena, file, &pixels, NULL));
+        const uint8_t *texel = pixels.rgba[20 * 32 + 9],
+                      *wanted = i < 2 ? (uint8_t[]){72, 160, 128, 255} : (uint8_t[]){72, 72, 72, 255};
+        for (size_t k = 0; k < 4; k++)
+            assert_true(abs(texel[k] - wanted[k]) <= (i ? 0 : 3));
+        free((void *)file.data);
+    }
+    sc_arena_release(&arena);
+}
+
 static void every_prefix_is_refused(void **state)
 {
     sc_arena arena = SC_ARENA(*state);
@@ -113,8 +133,9 @@ static void a_header_cannot_ask_for_much(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {CONTEXT_TEST(nothing_is_lost), CONTEXT_TEST(every_prefix_is_refused),
-                                       CONTEXT_TEST(a_damaged_byte_gives_pixels_or_a_reason),
-                                       CONTEXT_TEST(a_header_cannot_ask_for_much)};
+    const struct CMUnitTest tests[] = {
+        CONTEXT_TEST(nothing_is_lost), CONTEXT_TEST(other_ways_of_encoding_are_read),
+        CONTEXT_TEST(every_prefix_is_refused), CONTEXT_TEST(a_damaged_byte_gives_pixels_or_a_reason),
+        CONTEXT_TEST(a_header_cannot_ask_for_much)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
