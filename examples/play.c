@@ -22,7 +22,7 @@ static void play(const scrim_replay *replay, scrim_player *player)
 {
     scrim_player_play(player, 0);
     for (int frame = 0; frame < 10; frame++) {
-        const scrim_pose_changes *changes = scrim_player_advance(player, 0.1);
+        const scrim_player_changes *changes = scrim_player_advance(player, 0.1);
         printf("frame %d: %u nodes, %u skins and %u morphed meshes changed\n", frame, changes->node_count,
                changes->skin_count, changes->morph_count);
         if (changes->node_count) {

@@ -17,9 +17,9 @@ extern "C" {
 typedef struct scrim_player scrim_player;
 
 typedef enum scrim_play_state {
-    SCRIM_STOPPED, /**< The group has no part in the pose. Every group starts so. */
-    SCRIM_PAUSED,
-    SCRIM_PLAYING
+    SCRIM_PLAY_STOPPED, /**< The group has no part in the pose. Every group starts so. */
+    SCRIM_PLAY_PAUSED,
+    SCRIM_PLAY_PLAYING
 } scrim_play_state;
 
 /** Where a group stands. Only the library makes one, so later versions can append fields. */
@@ -31,14 +31,14 @@ typedef struct scrim_playback {
 } scrim_playback;
 
 /** What one frame changed, as ascending indices. Only the library makes one. */
-typedef struct scrim_pose_changes {
+typedef struct scrim_player_changes {
     const uint32_t *nodes; /**< Those whose local or world matrix changed. */
     uint32_t node_count;
     const uint32_t *skins; /**< Skeletons whose skin matrices changed. */
     uint32_t skin_count;
     const uint32_t *morphs; /**< Meshes whose morph weights changed. */
     uint32_t morph_count;
-} scrim_pose_changes;
+} scrim_player_changes;
 
 /** Starts in the authored pose. It and scrim_player_release() need the replay to themselves. */
 SCRIM_API SCRIM_NODISCARD scrim_status scrim_player_create(scrim_replay *replay, scrim_player **player,
@@ -85,7 +85,7 @@ SCRIM_API void scrim_player_set_mask(scrim_player *player, uint32_t group, scrim
  * Moves the playing groups on, and makes the pose. Call it once a frame; 0 seconds applies the controls
  * alone. The result lasts until the next call, and is empty while all is paused.
  */
-SCRIM_API const scrim_pose_changes *scrim_player_advance(scrim_player *player, double seconds);
+SCRIM_API const scrim_player_changes *scrim_player_advance(scrim_player *player, double seconds);
 
 /* The pose. Each gives NULL for an index that is not there, and otherwise an address that never changes. */
 

@@ -17,7 +17,7 @@ extern "C" {
 typedef struct scrim_sim scrim_sim;
 typedef struct scrim_engine scrim_engine;
 
-/** Each is in a library of its own: scrim_ode, scrim_lua, scrim_modelica (also for FMUs) and scrim_python. */
+/** Each is in a library of its own: scrim::ode, scrim::lua, scrim::modelica (also FMUs), scrim::python. */
 SCRIM_API const scrim_engine *scrim_engine_ode(void);
 SCRIM_API const scrim_engine *scrim_engine_lua(void);
 SCRIM_API const scrim_engine *scrim_engine_modelica(void);
@@ -68,7 +68,8 @@ SCRIM_API double scrim_sim_time(const scrim_sim *sim);
 SCRIM_API SCRIM_NODISCARD scrim_status scrim_sim_get(scrim_sim *sim, const char *port, double *value,
                                                      scrim_error *error);
 
-/** Overrides an input for some simulated seconds: 2 if they are 0. A negative number ends an override. */
+/** Overrides an input for some simulated seconds: 2 if they are 0. A negative number ends an override.
+ * A model's parameter is refused. */
 SCRIM_API SCRIM_NODISCARD scrim_status scrim_sim_set(scrim_sim *sim, const char *port, double value,
                                                      double seconds, scrim_error *error);
 

@@ -1,5 +1,6 @@
 /* A document and its file: saving, saving elsewhere, and reloading. */
 #include "asset/address.h"
+#include "asset/zip.h"
 #include "base/error.h"
 #include "base/os_write.h"
 #include "document/document.h"
@@ -69,6 +70,9 @@ static scrim_status write_base(const saving *s, sc_text *out, scrim_error *error
     sc_str name = sc_token_str(document->context, s->to.identifier);
     if (sc_document_is_unparsed(document) || sc_address_has_extension(name, ".usda "))
         return scrim_document_text(document, SCRIM_LAYER_ROOT, sc_text_writer(out), error);
+    if (sc_address_has_extension(name, ".mtlx "))
+        return sc_fail(error, SCRIM_ERROR_ARGUMENT,
+                       "%s: MaterialX cannot be written; save it as a .usda file", name.data);
     bool crate = document->crate || sc_address_has_extension(name, ".usdc ");
     scrim_format format = sc_address_has_extension(name, ".usdz ") ? SCRIM_FORMAT_USDZ
                           : crate                                  ? SCRIM_FORMAT_USDC
@@ -80,6 +84,57 @@ static scrim_status write_base(const saving *s, sc_text *out, scrim_error *error
     return status;
 }
 
+/* Release the zip whatever the outcome. */
+static scrim_status list_package(const char *file, const scrim_asset_options *options, sc_zip *zip,
+                                 scrim_error *error)
+{
+    sc_assets *assets;
+    SC_TRY(sc_assets_create(zip->context, options, file, &assets, &zip->identifier, error));
+    scrim_status status = sc_assets_open(assets, zip->identifier, &zip->blob, error);
+    sc_assets_release(assets);
+    return status == SCRIM_OK ? sc_zip_read(zip, error) : status;
+}
+
+/* The root layer is written under a name of its own, which leaves one of the old layers behind. */
+static sc_token first_lost(const sc_zip *before, const sc_zip *after)
+{
+    bool is_renamed = sc_catalog_index(&before->names, after->names.paths.data[0]) == SC_NONE;
+    for (size_t i = 0; i < before->names.paths.count; i++) {
+        sc_token name = before->names.paths.data[i];
+        if (sc_catalog_index(&after->names, name) != SC_NONE)
+            continue;
+        if (!is_renamed ||
+            !sc_address_has_extension(sc_token_str(before->context, name), ".usd .usda .usdc "))
+            return name;
+        is_renamed = false;
+    }
+    return 0;
+}
+
+/* A package is written afresh from what its layers use, and may have held more. */
+static scrim_status check_members(const saving *s, scrim_bytes bytes, scrim_error *error)
+{
+    scrim_context *context = s->document->context;
+    const char *name = sc_token_text(context, s->to.file);
+    if (!s->found.stamp || !sc_zip_sniff(bytes))
+        return SCRIM_OK;
+    const scrim_file draft = {"draft.usdz", bytes};
+    sc_zip before = {.context = context}, after = before;
+    scrim_status status = list_package(name, NULL, &before, error);
+    if (status == SCRIM_OK)
+        status =
+            list_package(draft.name, &SCRIM_ASSET_OPTIONS(.files = &draft, .file_count = 1), &after, error);
+    sc_token lost = status == SCRIM_OK ? first_lost(&before, &after) : 0;
+    if (lost)
+        status =
+            sc_fail(error, SCRIM_ERROR_CONFLICT,
+                    "%s: saving would drop %s, which no layer uses; save elsewhere, or ask to overwrite it",
+                    name, sc_token_text(context, lost));
+    sc_zip_release(&before);
+    sc_zip_release(&after);
+    return status;
+}
+
 static scrim_status replace_file(saving *s, scrim_error *error)
 {
     sc_document *document = s->document;
@@ -87,6 +142,8 @@ static scrim_status replace_file(saving *s, scrim_error *error)
     sc_text bytes;
     sc_text_init(&bytes, document->context);
     scrim_status status = sc_check(document->context, mark, write_base(s, &bytes, error), error);
+    if (status == SCRIM_OK)
+        status = check_members(s, (scrim_bytes){bytes.data, bytes.size}, error);
     if (status == SCRIM_OK) {
         /* With no stamp, the next poll reads the file: another program may be at it already. */
         s->written = sc_watermark_of(sc_text_str(&bytes), 0);

@@ -159,13 +159,49 @@ static bool fit_surface(sc_physics_reader *r, sc_prim_at at, const sc_collider *
 
 static void read_material(sc_physics_reader *r, sc_path path, scrim_collider *c)
 {
+    const double most_friction = 1e3;
     sc_path bound = sc_physics_material_of(&r->reader, &r->materials, path);
     sc_physics_material material = {.static_friction = 0.5, .dynamic_friction = 0.5};
     if (bound)
         material = sc_physics_material_read(&r->reader, sc_stage_find(r->reader.stage, bound));
-    c->dynamic_friction = fmax(material.dynamic_friction, 0);
-    c->static_friction = fmax(material.static_friction, c->dynamic_friction);
+    c->dynamic_friction = fmin(fmax(material.dynamic_friction, 0), most_friction);
+    c->static_friction = fmin(fmax(material.static_friction, c->dynamic_friction), most_friction);
     c->restitution = fmin(fmax(material.restitution, 0), 1);
+}
+
+static bool is_within_reach(const scrim_collider *c)
+{
+    bool fits = !c->body || sc_v3_length(sc_v3_of(c->pose.position)) < SC_PHYSICS_MOST_SIZE;
+    if (c->kind == SCRIM_COLLIDER_BOX)
+        fits &= sc_v3_length(sc_v3_of(c->size)) < SC_PHYSICS_MOST_SIZE;
+    else if (c->kind < SCRIM_COLLIDER_PLANE)
+        fits &= c->radius + (c->kind == SCRIM_COLLIDER_SPHERE ? 0 : c->length) < SC_PHYSICS_MOST_SIZE;
+    sc_v3 origin = c->body || !c->point_count ? (sc_v3){0, 0, 0} : sc_v3_of(c->points);
+    for (size_t i = 0; i < c->point_count; i++)
+        fits &= sc_v3_length(sc_v3_sub(sc_v3_of(c->points + 3 * i), origin)) < SC_PHYSICS_MOST_SIZE;
+    return fits;
+}
+
+/* No face or edge may be too small to have a direction. */
+static void thicken(scrim_collider *c)
+{
+    const double thinnest = 1e-6;
+    for (size_t k = 0; c->kind == SCRIM_COLLIDER_BOX && k < 3; k++)
+        c->size[k] = fmax(c->size[k], thinnest);
+    if (c->kind > SCRIM_COLLIDER_BOX && c->kind < SCRIM_COLLIDER_PLANE)
+        c->radius = fmax(c->radius, thinnest);
+    if (c->kind == SCRIM_COLLIDER_CYLINDER || c->kind == SCRIM_COLLIDER_CAPSULE)
+        c->length = fmax(c->length, thinnest);
+}
+
+static void warn_if_moving(const sc_reader *reader, const scrim_collider *c)
+{
+    sc_path top = c->body ? c->body->prim.id : SC_PATH_ROOT, path = c->prim.id;
+    while (path != top && !sc_first_animated(reader, sc_stage_find(reader->stage, path).prim, "xformOp"))
+        path = sc_path_parent(reader->stage->context, path);
+    if (path != top)
+        sc_warn(reader->diagnostics, "bad-physics", sc_place_at(path),
+                "it is animated but is not a kinematic body, so its colliders stay where they start");
 }
 
 void sc_read_collider(sc_physics_reader *r, size_t index)
@@ -192,9 +228,16 @@ void sc_read_collider(sc_physics_reader *r, size_t index)
                 "the collider has no shape, so it is left out");
         return;
     }
+    if (!is_within_reach(&c)) {
+        sc_warn(r->reader.diagnostics, "bad-physics", sc_place_at(at.path),
+                "the collider is too large, or too far from its body, so it is left out");
+        return;
+    }
+    thicken(&c);
     c.prim = (scrim_prim){r->reader.stage, at.path};
     c.index = physics->colliders.count;
     read_material(r, at.path, &c);
+    warn_if_moving(&r->reader, &c);
     scrim_collider *kept = sc_arena_copy(&physics->arena, &c, 1, sizeof c);
     if (kept && SC_PUSH(physics->context, &physics->colliders, kept))
         sc_physics_file(physics, SC_FEATURE_COLLIDER, at.path, kept);

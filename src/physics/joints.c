@@ -116,7 +116,11 @@ static bool read_end(const sc_physics_reader *r, const sc_physics_joint *authore
     sc_rigid frame = {sc_v3_through(&place, sc_v3_of(authored->positions[end])),
                       sc_quat_after(sc_rigid_from_matrix(&place).q, sc_rigid_from_matrix(&cycled).q)};
     joint->frames[end] = sc_rigid_public(frame);
-    return isfinite(sc_v3_length(frame.p));
+    bool fits = sc_v3_length(frame.p) < (joint->bodies[end] ? SC_PHYSICS_MOST_SIZE : FREE);
+    if (!fits)
+        sc_warn(r->reader.diagnostics, "bad-physics", sc_place_at(joint->prim.id),
+                "physics:localPos%zu is too far from its body, so the joint is left out", end);
+    return fits;
 }
 
 static bool is_authored(const sc_physics_reader *r, sc_prim_at at, const char *stem)

@@ -7,6 +7,10 @@
 #include "physics/rigid.h"
 #include "schema/physics.h"
 
+/* Metres. No shape is larger, and none of a body's parts lies farther from it: beside more, the search for a
+ * contact has too few digits to end. */
+#define SC_PHYSICS_MOST_SIZE 1e8
+
 typedef SC_VEC(sc_prim_at) sc_found_prims;
 
 typedef struct sc_physics {
@@ -51,6 +55,9 @@ const scrim_body *sc_physics_body_of(const sc_physics *physics, const sc_stage *
 
 /* From a prim's own space to a body's frame, or to the world for NULL. */
 sc_matrix sc_physics_to_body(const sc_physics_reader *r, sc_path path, const scrim_body *body);
+
+/* The first of a prim's attributes with that prefix that changes over time, or 0. */
+sc_token sc_first_animated(const sc_reader *reader, const sc_prim *prim, const char *prefix);
 
 /* Reads a joint's drives again at the reader's time, unless they cannot vary. Gives whether it did. */
 bool sc_physics_follow_drives(sc_physics *physics, size_t index, const sc_reader *reader, sc_units units);

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "physics/physics.h"
 #include "schema/program.h"
+#include "schema/timeline.h"
 #include "schema/transform.h"
 
 sc_matrix sc_stage_transform(const sc_reader *reader, sc_path path)
@@ -58,6 +59,29 @@ sc_matrix sc_physics_to_body(const sc_physics_reader *r, sc_path path, const scr
     return sc_matrix_multiply(&m, &back);
 }
 
+sc_token sc_first_animated(const sc_reader *reader, const sc_prim *prim, const char *prefix)
+{
+    sc_list names = prim && sc_may_vary(prim) ? sc_prim_properties(reader, prim) : (sc_list){0};
+    for (uint32_t i = 0; i < names.count; i++) {
+        sc_token name = (sc_token)names.items[i].key;
+        if (sc_name_starts(reader, name, prefix) &&
+            sc_attribute_source(reader, prim, name).kind > SC_SOURCE_DEFAULT)
+            return name;
+    }
+    return 0;
+}
+
+static void warn_if_animated(const sc_reader *reader, sc_prim_at at)
+{
+    sc_token name = sc_first_animated(reader, at.prim, "physics:");
+    name = name ? name : sc_first_animated(reader, at.prim, "limit:");
+    if (name)
+        sc_warn(reader->diagnostics, "bad-physics", sc_place_at(at.path),
+                "%s is animated, but keeps the value that it starts with",
+                sc_token_text(reader->stage->context, name));
+    sc_arena_reset(reader->arena);
+}
+
 static void find_prims(sc_physics_reader *r)
 {
     const sc_stage *stage = r->reader.stage;
@@ -69,6 +93,8 @@ static void find_prims(sc_physics_reader *r)
         for (unsigned kind = SC_FEATURE_PHYSICS_SCENE; kind < SC_FEATURE_COUNT; kind++)
             if (features >> kind & 1)
                 (void)SC_PUSH(context, &r->found[kind], at);
+        if (features >> SC_FEATURE_PHYSICS_SCENE)
+            warn_if_animated(&r->reader, at);
         for (sc_path up = at.path; up && features >> SC_FEATURE_PHYSICS_SCENE;
              up = sc_path_parent(context, up))
             (void)sc_map_insert(context, &r->physics->reach, up);

@@ -90,7 +90,7 @@ void sc_pose_blend(const scrim_player *player, const sc_replay_track *tracks, si
     mean parts[SC_RECORD_WEIGHT + 1] = {0};
     for (const sc_replay_track *track = tracks; track < tracks + count; track++) {
         const scrim_playback *playback = &player->groups[track->group].playback;
-        if (playback->state == SCRIM_STOPPED || playback->weight == 0 ||
+        if (playback->state == SCRIM_PLAY_STOPPED || playback->weight == 0 ||
             player->masked[track - player->replay->tracks])
             continue;
         double value[16] = {0};

@@ -92,14 +92,14 @@ void scrim_player_play(scrim_player *player, uint32_t group)
     const scrim_replay_group *range = &player->replay->groups[group];
     if (at_end(playback, range))
         playback->time = playback->speed < 0 ? range->end : range->start;
-    playback->state = SCRIM_PLAYING;
+    playback->state = SCRIM_PLAY_PLAYING;
 }
 
 void scrim_player_pause(scrim_player *player, uint32_t group)
 {
     scrim_playback *playback = control(player, group);
-    if (playback && playback->state == SCRIM_PLAYING)
-        playback->state = SCRIM_PAUSED;
+    if (playback && playback->state == SCRIM_PLAY_PLAYING)
+        playback->state = SCRIM_PLAY_PAUSED;
 }
 
 void scrim_player_stop(scrim_player *player, uint32_t group)
@@ -107,7 +107,7 @@ void scrim_player_stop(scrim_player *player, uint32_t group)
     scrim_playback *playback = control(player, group);
     if (!playback)
         return;
-    playback->state = SCRIM_STOPPED;
+    playback->state = SCRIM_PLAY_STOPPED;
     playback->time = player->replay->groups[group].start;
 }
 
@@ -118,8 +118,8 @@ void scrim_player_go_to(scrim_player *player, uint32_t group, double time_code)
         return;
     const scrim_replay_group *range = &player->replay->groups[group];
     playback->time = fmin(fmax(time_code, range->start), range->end);
-    if (playback->state == SCRIM_STOPPED)
-        playback->state = SCRIM_PAUSED;
+    if (playback->state == SCRIM_PLAY_STOPPED)
+        playback->state = SCRIM_PLAY_PAUSED;
 }
 
 void scrim_player_set_loops(scrim_player *player, uint32_t group, bool loops)
@@ -177,16 +177,16 @@ static void run_clock(scrim_playback *playback, const scrim_replay_group *range,
     }
     playback->time = fmin(fmax(time, range->start), range->end);
     if (!playback->loops && at_end(playback, range))
-        playback->state = SCRIM_PAUSED;
+        playback->state = SCRIM_PLAY_PAUSED;
 }
 
-const scrim_pose_changes *scrim_player_advance(scrim_player *player, double seconds)
+const scrim_player_changes *scrim_player_advance(scrim_player *player, double seconds)
 {
     const scrim_replay *replay = player->replay;
     bool changed = false;
     for (uint32_t i = 0; i < replay->summary.group_count; i++) {
         sc_player_group *group = &player->groups[i];
-        if (group->playback.state == SCRIM_PLAYING) {
+        if (group->playback.state == SCRIM_PLAY_PLAYING) {
             run_clock(&group->playback, &replay->groups[i], seconds * replay->summary.time_codes_per_second);
             group->changed = true;
         }

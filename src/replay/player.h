@@ -23,7 +23,7 @@ struct scrim_player {
     uint32_t *moved; /* the nodes whose local matrix this frame changed */
     uint32_t moved_count;
     uint32_t *changed_nodes, *changed_skins, *changed_morphs; /* the arrays of `changes` */
-    scrim_pose_changes changes;
+    scrim_player_changes changes;
 };
 
 /* Starts the authored pose. */

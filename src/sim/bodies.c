@@ -43,21 +43,27 @@ static bool is_listed(const sc_path *paths, size_t count, sc_path path)
 static void start_body(const sc_sim *sim, sc_bodies *b, const scrim_body *body)
 {
     sc_body_state *s = &b->mechanism.bodies[body->index];
-    *s = (sc_body_state){.pose = sc_rigid_of(&body->pose),
+    sc_matrix world = sc_world_transform(&sim->reader, sim->units, body->prim.id);
+    *s = (sc_body_state){.pose = sc_rigid_from_matrix(&world),
                          .velocity = sc_v3_of(body->velocity),
                          .spin = sc_v3_of(body->angular_velocity),
                          .mass = body->mass,
                          .valid = true};
     memcpy(s->center, body->center, sizeof s->center);
     memcpy(s->inertia, body->inertia, sizeof s->inertia);
-    sc_matrix world = sc_world_transform(&sim->reader, sim->units, body->prim.id),
-              back = sc_rigid_matrix(sc_rigid_back(s->pose));
-    b->extras[body->index] = (sc_body_extra){.stretch = sc_matrix_multiply(&world, &back), .held = NOT_HELD};
+    sc_matrix back = sc_rigid_matrix(sc_rigid_back(s->pose));
+    sc_rigid placed = sc_rigid_of(&body->pose);
+    b->extras[body->index] =
+        (sc_body_extra){.stretch = sc_matrix_multiply(&world, &back), .placed = placed, .held = NOT_HELD};
 
     const scrim_body *earlier =
         sim->bodies ? sc_physics_find(sim->bodies->physics, SC_FEATURE_BODY, body->prim.id) : NULL;
     if (!earlier)
         return;
+    if (memcmp(&placed, &sim->bodies->extras[earlier->index].placed, sizeof placed) != 0) {
+        s->velocity = s->spin = (sc_v3){0, 0, 0};
+        return;
+    }
     const sc_body_state *was = &sim->bodies->mechanism.bodies[earlier->index];
     s->pose = was->pose;
     if (!is_listed(sim->pushed.data, sim->pushed.count, body->prim.id)) {
@@ -104,10 +110,11 @@ static sc_bodies *make_bodies(sc_sim *sim, sc_physics *physics)
     return !sim->solver || (b->solver = sim->solver->create(sim->context, &b->mechanism)) ? b : NULL;
 }
 
+/* Always as at the start, or an animated body would have left behind the parts that are joined to it. */
 scrim_status sc_bodies_build(sc_sim *sim, scrim_error *error)
 {
     scrim_physics *physics;
-    SC_TRY(scrim_physics_read(sim->reader.stage, sim->reader.time, &physics, error));
+    SC_TRY(scrim_physics_read(sim->reader.stage, sim->start_time, &physics, error));
     for (size_t i = 0; i < physics->diagnostic_count; i++)
         sc_diagnostics_add(&sim->diagnostics, *physics->diagnostics[i]);
     sc_bodies *made = make_bodies(sim, (sc_physics *)physics);
@@ -121,9 +128,11 @@ scrim_status sc_bodies_build(sc_sim *sim, scrim_error *error)
     return SCRIM_OK;
 }
 
-static sc_rigid authored_pose(const sc_sim *sim, const scrim_body *body)
+static sc_rigid authored_pose(const sc_sim *sim, const scrim_body *body, double time)
 {
-    sc_matrix world = sc_world_transform(&sim->reader, sim->units, body->prim.id);
+    sc_reader reader = sim->reader;
+    reader.time = time;
+    sc_matrix world = sc_world_transform(&reader, sim->units, body->prim.id);
     return sc_rigid_from_matrix(&world);
 }
 
@@ -135,7 +144,8 @@ void sc_bodies_take_moves(sc_sim *sim)
         for (size_t i = 0; i < m->physics->body_count; i++) {
             if (!sc_path_has_prefix(sim->context, m->physics->bodies[i]->prim.id, sim->moved.data[k]))
                 continue;
-            m->bodies[i].pose = authored_pose(sim, m->physics->bodies[i]);
+            m->bodies[i].pose = authored_pose(sim, m->physics->bodies[i], sim->reader.time);
+            sim->bodies->extras[i].placed = authored_pose(sim, m->physics->bodies[i], sim->start_time);
             m->bodies[i].velocity = m->bodies[i].spin = (sc_v3){0, 0, 0};
             sim->stamp++;
         }
@@ -156,7 +166,9 @@ void sc_bodies_follow_drives(sc_sim *sim)
 static sc_rigid steer(const sc_sim *sim, size_t index)
 {
     sc_body_state *s = &sim->bodies->mechanism.bodies[index];
-    sc_rigid goal = authored_pose(sim, sim->bodies->mechanism.physics->bodies[index]);
+    const scrim_body *body = sim->bodies->mechanism.physics->bodies[index];
+    bool is_gone = !sc_stage_find(sim->reader.stage, body->prim.id).prim; /* by a script, in this tick */
+    sc_rigid goal = is_gone ? s->pose : authored_pose(sim, body, sim->reader.time);
     sc_v3 held = sim->bodies->extras[index].held, center = sc_v3_of(s->center);
     goal.p = (sc_v3){isnan(held.x) ? goal.p.x : held.x, isnan(held.y) ? goal.p.y : held.y,
                      isnan(held.z) ? goal.p.z : held.z};
@@ -190,6 +202,11 @@ void sc_bodies_step(sc_sim *sim)
             SC_SIM_FAULT(sim, "unstable-body", m->physics->bodies[i]->prim.id,
                          "its motion ran away, so it is held still");
     }
+    for (size_t i = 0; i < m->physics->joint_count; i++)
+        if (m->joints[i].broken && isinf(m->physics->joints[i]->break_force) &&
+            isinf(m->physics->joints[i]->break_torque))
+            SC_SIM_FAULT(sim, "unstable-body", m->physics->joints[i]->prim.id,
+                         "the joint cannot hold its bodies, so it lets go");
 }
 
 void sc_bodies_show(sc_sim *sim)

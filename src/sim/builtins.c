@@ -274,6 +274,15 @@ static void push(sc_body_state *s, const sc_builtin *b, double amount)
                       sc_v3_cross(sc_quat_turn(s->pose.q, sc_v3_sub(b->mount.p, sc_v3_of(s->center))), load));
 }
 
+static void aim(sc_sim *sim, const sc_builtin *b, double target)
+{
+    const scrim_physics_joint *joint = sim->bodies->mechanism.physics->joints[b->index];
+    const scrim_joint_freedom *drive = joint->freedoms[b->kind->owner == REVOLUTE ? 3 : 0];
+    sim->bodies->mechanism.joints[b->index].target = isnan(target) ? drive->target : target;
+    if (!drive->driven && !isnan(target))
+        SC_SIM_WARN(sim, "bad-wire", joint->prim.id, "the joint has no drive, so its target does nothing");
+}
+
 void sc_builtin_write(sc_sim *sim, const sc_builtin *builtin, double value)
 {
     const sc_mechanism *m = &sim->bodies->mechanism;
@@ -281,9 +290,7 @@ void sc_builtin_write(sc_sim *sim, const sc_builtin *builtin, double value)
     sc_v3 *held;
     switch (builtin->kind->what) {
     case JOINT_POSITION:
-        m->joints[i].target =
-            !isnan(value) ? value
-                          : m->physics->joints[i]->freedoms[builtin->kind->owner == REVOLUTE ? 3 : 0]->target;
+        aim(sim, builtin, value);
         break;
     case POSITION:
         held = &sim->bodies->extras[i].held;

@@ -82,11 +82,12 @@ static bool is_inner_source(const network *n, const sc_terminal *source)
 static void add_binding(network *n, uint32_t index)
 {
     const sc_wiring *w = &n->sim->wiring;
-    const sc_terminal *t = &w->terminals.data[index];
+    sc_terminal *t = &w->terminals.data[index];
     const sc_terminal *source = t->source_count ? &w->terminals.data[w->sources.data[t->first_source]] : NULL;
     const sc_prim *prim = sc_stage_find(n->sim->reader.stage, sc_path_parent(n->sim->context, t->path)).prim;
     sc_str type = sc_value_str(
         n->sim->context, sc_property_metadata(prim, sc_path_name(n->sim->context, t->path), SC_T_typeName));
+    t->compiled = source ? is_inner_source(n, source) : !t->varies;
     if (t->source_count > 1)
         refuse(n, t->path, "an input in a network takes only one wire");
     if (!source && !t->varies && sc_str_equal(type, SC_STR("bool"))) {

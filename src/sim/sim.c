@@ -280,6 +280,9 @@ scrim_status scrim_sim_set(scrim_sim *sim, const char *port, double value, doubl
         return sc_fail(error, SCRIM_ERROR_ARGUMENT, "%s: a port takes only finite numbers", port ? port : "");
     SC_TRY(find_port(sim, port, true, &index, error));
     sc_terminal *terminal = &sim->wiring.terminals.data[index];
+    if (terminal->compiled || (terminal->variable && terminal->variable->fixed))
+        return sc_fail(error, SCRIM_ERROR_ARGUMENT,
+                       "%s: the model takes it only as it starts, so edit the attribute instead", port);
     terminal->forced = value;
     terminal->forced_until = scrim_sim_time(sim) + (seconds == 0 ? 2 : seconds);
     terminal->value = seconds >= 0 ? value : terminal->value;

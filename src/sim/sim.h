@@ -33,7 +33,8 @@ typedef struct sc_builtin {
 typedef struct sc_terminal {
     sc_path path;
     bool is_input, declared;
-    bool varies; /* its constant has time samples */
+    bool varies;   /* its constant has time samples */
+    bool compiled; /* its value or its wire is written into a network's model */
     uint32_t first_source, source_count;
     double constant, factor, offset; /* the constant is NaN if none is authored */
     double value, next;              /* of an input: NaN while nothing gives one */
@@ -72,6 +73,7 @@ typedef struct sc_wiring {
 
 typedef struct sc_body_extra {
     sc_matrix stretch; /* its entity's transform, less the pose */
+    sc_rigid placed;   /* as authored for the start, to tell whether an edit has moved it */
     sc_v3 acceleration,
         held; /* `held` is where ports put a kinematic body; NaN for each axis that they do not */
 } sc_body_extra;

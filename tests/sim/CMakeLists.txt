@@ -1,7 +1,7 @@
 add_library(test_running STATIC running.c)
 target_link_libraries(test_running PUBLIC test_shell scrim_engines)
 
-foreach(name colliders command mechanics modelica scripts wires)
+foreach(name colliders command mechanics modelica oddities scripts wires)
     add_executable(test_sim_${name} ${name}.c)
     target_link_libraries(test_sim_${name} PRIVATE test_running)
     add_dependencies(test_sim_${name} scrim_command scrim-edit scrim-run)

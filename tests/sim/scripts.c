@@ -31,6 +31,37 @@ static void hooks_run_in_order_and_ports_are_tables(void **state)
     assert_string_equal(t.events, "print:up\t3.0 go:now print:/A\tgo print:down ");
 }
 
+static void pairs_has_one_order_in_every_run(void **state)
+{
+    test_sim t;
+    OPEN(&t, *state,
+         SCRIPT("A",
+                "local t, seen = {'x', 'y', e = 1, b = 1, d = 1, a = 1, f = 1, c = 1, [true] = 1}, ''\n"
+                "for k in pairs(t) do seen = seen .. tostring(k) t.d = nil end\n"
+                "for k in pairs(setmetatable({}, {__pairs = function() return ipairs{0} end})) do\n"
+                "  print(seen, k) end",
+                ""));
+    test_sim_run(&t, 0.1);
+    assert_string_equal(t.events, "print:12abceftrue\t1 ");
+    test_sim_close(&t);
+}
+
+static void only_patterns_that_can_backtrack_are_refused(void **state)
+{
+    test_sim t;
+    OPEN(&t, *state,
+         SCRIPT("A",
+                "local line, long = '2024-01-05 12:30:45 INFO ' .. ('down '):rep(40), ('ab '):rep(1e5)\n"
+                "print((select(7, line:match('(%d+)%-(%d+)%-(%d+) (%d+):(%d+):(%d+) (%a+) (.*)'))))\n"
+                "print((select(2, long:gsub('%S+', ''))))\n"
+                "for _, p in ipairs{'(%w+)(%a+)(.-)x*[^,]*y', '^a*a*a*a*a*a*b', '%b()', 'a+x'} do\n"
+                "  print((pcall(string.find, long, p))) end",
+                ""));
+    test_sim_run(&t, 0.1);
+    assert_string_equal(t.events, "print:INFO print:100000 print:false print:false print:false print:false ");
+    test_sim_close(&t);
+}
+
 static void outputs_are_held_between_communication_points(void **state)
 {
     test_sim t;
@@ -144,6 +175,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CONTEXT_TEST(hooks_run_in_order_and_ports_are_tables),
+        CONTEXT_TEST(pairs_has_one_order_in_every_run),
+        CONTEXT_TEST(only_patterns_that_can_backtrack_are_refused),
         CONTEXT_TEST(outputs_are_held_between_communication_points),
         CONTEXT_TEST(deleting_a_program_removes_the_behaviour_and_keeps_the_vehicle),
         CONTEXT_TEST(an_undeclared_output_is_read_only_leniently),

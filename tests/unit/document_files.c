@@ -1,5 +1,6 @@
 /* Documents and their files: opening, saving, changes by other programs, Twins and the library. */
 #include <dirent.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -64,6 +65,33 @@ static void saving_writes_the_base_alone_with_its_arcs(void **state)
     assert_false(info(&t)->dirty);
     assert_ok(&t, scrim_document_undo(t.document, NULL, &t.error));
     assert_true(info(&t)->dirty);
+    test_editor_stop(&t);
+}
+
+static void saving_loses_nothing_that_it_cannot_write(void **state)
+{
+    static const char look[] = "<materialx version=\"1.38\"/>";
+    test_editor t;
+    test_editor_start(&t, *state, NULL, false);
+    test_editor_open(&t, "a.mtlx", look);
+    test_apply(&t, ROOT, ADD("B"));
+    assert_int_equal(save(&t, NULL, SCRIM_DOCUMENT_OVERWRITE), SCRIM_ERROR_ARGUMENT);
+    assert_string_equal(test_file_text(&t, "a.mtlx"), look);
+    assert_ok(&t, save(&t, "a.usda", 0));
+
+    const scrim_file root = {"root.usda", {"#usda 1.0\n", 10}}, spare = {"spare.usda", root.bytes};
+    for (int has_spare = 0; has_spare < 2; has_spare++) {
+        const char *name = has_spare ? "b.usdz" : "c.usdz";
+        scrim_bytes zip = has_spare ? ZIP(0, root, spare) : ZIP(0, root);
+        FILE *file = fopen(name, "wb");
+        assert_true(file && fwrite(zip.data, zip.size, 1, file) == 1 && fclose(file) == 0);
+        free((void *)zip.data);
+        test_editor_open(&t, name, NULL);
+        test_apply(&t, ROOT, ADD("B"));
+        assert_int_equal(save(&t, NULL, 0), has_spare ? SCRIM_ERROR_CONFLICT : SCRIM_OK);
+    }
+    assert_non_null(strstr(t.error.message, "would drop spare.usda"));
+    assert_ok(&t, save(&t, NULL, SCRIM_DOCUMENT_OVERWRITE));
     test_editor_stop(&t);
 }
 
@@ -336,6 +364,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         FOLDER_TEST(saving_writes_the_base_alone_with_its_arcs),
         FOLDER_TEST(every_format_opens_and_is_saved_as_its_name_asks),
+        FOLDER_TEST(saving_loses_nothing_that_it_cannot_write),
         FOLDER_TEST(unparsable_and_read_only_documents_refuse_ops),
         FOLDER_TEST(imports_are_new_documents_until_they_are_saved),
         FOLDER_TEST(a_failed_write_leaves_the_old_file),

@@ -19,7 +19,7 @@ static float smile_after(const sample *s, double seconds)
     return smile(s);
 }
 
-static const scrim_pose_changes *pose_at(const sample *s, double time)
+static const scrim_player_changes *pose_at(const sample *s, double time)
 {
     for (uint32_t i = 0; scrim_player_playback(s->player, i); i++)
         scrim_player_go_to(s->player, i, time);
@@ -31,7 +31,7 @@ static const float *local(const sample *s, uint32_t node)
     return scrim_player_local_matrix(s->player, node);
 }
 
-static uint32_t total(const scrim_pose_changes *changes)
+static uint32_t total(const scrim_player_changes *changes)
 {
     return changes->node_count + changes->skin_count + changes->morph_count;
 }
@@ -56,7 +56,7 @@ static void groups_keep_their_range_and_never_start_by_themselves(void **state)
     assert_string_equal(late->name, "USD Animation 5");
     assert_true(late->start == 101 && late->end == 120 && early->start == -10 && early->end == 30);
     assert_int_equal(total(scrim_player_advance(player, 1)), 0);
-    assert_true(scrim_player_playback(player, 0)->state == SCRIM_STOPPED &&
+    assert_true(scrim_player_playback(player, 0)->state == SCRIM_PLAY_STOPPED &&
                 scrim_player_playback(player, 0)->time == 101);
     assert_near(local(s, ARM_NODE), TRANSLATION(0, 1, 0));
     assert_true(smile(s) == 7);
@@ -85,7 +85,7 @@ static void loops_in_both_directions(void **state)
     scrim_player_play(player, 0);
     assert_true(smile_after(s, 4.5) == -5 && smile_after(s, 4001) == 5);
     scrim_player_set_speed(player, 0, -2);
-    assert_true(smile_after(s, 1) == 25 && scrim_player_playback(player, 0)->state == SCRIM_PLAYING);
+    assert_true(smile_after(s, 1) == 25 && scrim_player_playback(player, 0)->state == SCRIM_PLAY_PLAYING);
 }
 
 static void clamps_at_the_end_and_then_plays_from_the_start(void **state)
@@ -94,11 +94,11 @@ static void clamps_at_the_end_and_then_plays_from_the_start(void **state)
     scrim_player *player = open_clock(s);
     scrim_player_set_loops(player, 0, false);
     scrim_player_play(player, 0);
-    assert_true(smile_after(s, 4.5) == 30 && scrim_player_playback(player, 0)->state == SCRIM_PAUSED);
+    assert_true(smile_after(s, 4.5) == 30 && scrim_player_playback(player, 0)->state == SCRIM_PLAY_PAUSED);
     scrim_player_play(player, 0);
     assert_true(smile_after(s, 0.5) == -5);
     scrim_player_set_speed(player, 0, -1);
-    assert_true(smile_after(s, 9) == -10 && scrim_player_playback(player, 0)->state == SCRIM_PAUSED);
+    assert_true(smile_after(s, 9) == -10 && scrim_player_playback(player, 0)->state == SCRIM_PLAY_PAUSED);
 }
 
 static void goes_to_a_time_code(void **state)
@@ -252,7 +252,7 @@ static void a_frame_lists_each_change_once_and_none_while_paused(void **state)
     SAMPLE_TRACK(s, 0, OTHER, POSITION, 20, 0, 0, 0, 30, 1, 0, 0);
     scrim_player *player = open_clock(s);
     scrim_player_play(player, 0);
-    const scrim_pose_changes *changes = scrim_player_advance(player, 0.5);
+    const scrim_player_changes *changes = scrim_player_advance(player, 0.5);
     assert_true(changes->node_count == 2 && changes->skin_count == 1 && changes->morph_count == 1);
     assert_near(changes->nodes, ROOT_NODE, ARM_NODE);
     assert_true(changes->skins[0] == 0 && changes->morphs[0] == 0);

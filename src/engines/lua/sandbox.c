@@ -110,26 +110,9 @@ static int unless_stopped(lua_State *lua)
     return pass_on(lua);
 }
 
-/* Backtracking tries at worst every way to share the text out among the pattern's repeats. */
 static int match(lua_State *lua)
 {
-    size_t size, pattern_size;
-    luaL_checklstring(lua, 1, &size);
-    const char *pattern = luaL_checklstring(lua, 2, &pattern_size);
-    double ways = *pattern == '^' ? 1 : (double)size + 1, repeats = *pattern != '^';
-    for (size_t i = 0; i < pattern_size; i++) {
-        if (pattern[i] == '%' && pattern[++i] != 'b')
-            continue;
-        if (pattern[i] == '?')
-            ways *= 2;
-        if (strchr("*+-", pattern[i]) || (i && pattern[i - 1] == '%')) {
-            repeats++;
-            ways *= ((double)size + repeats) / repeats;
-        }
-    }
-    luaL_argcheck(lua, ways + (double)size * (double)pattern_size < 2e9, 2,
-                  "the pattern could take too long on this text");
-    sc_sandbox_charge(lua, (double)size);
+    sc_sandbox_check_pattern(lua);
     return pass_on(lua);
 }
 
@@ -161,6 +144,26 @@ static int join(lua_State *lua)
     return shift(lua);
 }
 
+/* Lua seeds its hash of strings from the clock, so `pairs` sorts the keys to make every run the same. */
+static const char ordered_pairs[] =
+    "local pairs, next, type, rawget, sort, move = pairs, next, type, rawget, table.sort, table.move\n"
+    "function _G.pairs(t)\n"
+    "  local step, state, first = pairs(t)\n"
+    "  if step ~= next then return step, state, first end\n"
+    "  local keys, names, others, at = {}, {}, {}, 0\n"
+    "  for k in next, state do\n"
+    "    local list = type(k) == 'number' and keys or type(k) == 'string' and names or others\n"
+    "    list[#list + 1] = k\n"
+    "  end\n"
+    "  if #names == 0 then return step, state, first end\n"
+    "  sort(keys) sort(names)\n"
+    "  move(names, 1, #names, #keys + 1, keys) move(others, 1, #others, #keys + 1, keys)\n"
+    "  return function()\n"
+    "    repeat at = at + 1 until keys[at] == nil or rawget(state, keys[at]) ~= nil\n"
+    "    return keys[at], rawget(state, keys[at])\n"
+    "  end, state, nil\n"
+    "end";
+
 void sc_sandbox_open_libraries(lua_State *lua)
 {
     static const luaL_Reg libraries[] = {{LUA_GNAME, luaopen_base}, {"coroutine", luaopen_coroutine},
@@ -190,6 +193,7 @@ void sc_sandbox_open_libraries(lua_State *lua)
                   {"table", "concat", join}};
     for (size_t i = 0; i < SC_COUNT(libraries); i++)
         luaL_requiref(lua, libraries[i].name, libraries[i].func, 1);
+    sc_sandbox_keep_matcher(lua);
     for (size_t i = 0; i < SC_COUNT(fences); i++) {
         lua_settop(lua, 0);
         lua_getglobal(lua, fences[i].library);
@@ -204,6 +208,7 @@ void sc_sandbox_open_libraries(lua_State *lua)
     if (luaL_dostring(lua, "math.randomseed(0) local create, resume = coroutine.create, coroutine.resume\n"
                            "local function check(ok, ...) if not ok then error(..., 0) end return ... end\n"
                            "function coroutine.wrap(f) local c = create(f) return function(...) return "
-                           "check(resume(c, ...)) end end"))
+                           "check(resume(c, ...)) end end") ||
+        luaL_dostring(lua, ordered_pairs))
         lua_error(lua);
 }

@@ -29,6 +29,10 @@ void sc_sandbox_create(sc_script *script);
 void sc_sandbox_open_libraries(lua_State *lua);
 void sc_script_open_library(lua_State *lua);
 
+/* patterns.c. Checking raises an error if the second argument could take too long to match the first. */
+void sc_sandbox_keep_matcher(lua_State *lua); /* before `string.gsub` is fenced */
+void sc_sandbox_check_pattern(lua_State *lua);
+
 /* Grants the next call its time. */
 void sc_sandbox_wind(sc_script *script);
 

@@ -165,26 +165,30 @@ static void add_contact(sc_ode *ode, const sc_ode_shape *a, const sc_ode_shape *
                         double last_force)
 {
     const scrim_collider *x = a->collider, *y = b->collider;
-    const sc_body_state *state = &ode->mechanism->bodies[x->body->index];
+    const dBodyID bodies[] = {dGeomGetBody(a->id), dGeomGetBody(b->id)};
     size_t touch = ode->touches.count - 1;
     sc_v3 normal = sc_v3_of(place->normal), slip = slip_at(a, b, place);
     bool slides = ode->touches.data[touch].gains == LOOSE && sc_v3_length(slip) > SLIDING_SPEED;
     double friction = slides ? (x->dynamic_friction + y->dynamic_friction) / 2
                              : (x->static_friction + y->static_friction) / 2;
     double grip = friction * last_force;
+    /* A little give, in proportion, shares a load between contacts that say the same thing. */
+    double least = sc_ode_least_give(bodies, sc_v3_of(place->pos));
+    double give = fmax(1e-6 / ode->bodies[x->body->index].mass, least);
     dContact contact = {.geom = *place};
-    contact.surface = (dSurfaceParameters){
-        .mode = dContactApprox1 | dContactBounce | dContactFDir1 | dContactSoftCFM | dContactSlip2,
-        .mu = friction,
-        .bounce = (x->restitution + y->restitution) / 2,
-        .bounce_vel = BOUNCING_SPEED,
-        /* A little give, in proportion, shares a load between contacts that say the same thing. */
-        .soft_cfm = 1e-6 / state->mass,
-        .slip2 = slides && grip > 1e-12 ? sc_v3_length(slip) / grip : 1e-6 / state->mass};
+    contact.surface =
+        (dSurfaceParameters){.mode = dContactApprox1 | dContactBounce | dContactFDir1 | dContactSoftCFM |
+                                     dContactSlip1 | dContactSlip2,
+                             .mu = friction,
+                             .bounce = (x->restitution + y->restitution) / 2,
+                             .bounce_vel = BOUNCING_SPEED,
+                             .soft_cfm = give,
+                             .slip1 = fmax(SC_ODE_GIVE, least),
+                             .slip2 = slides && grip > 1e-12 ? fmax(sc_v3_length(slip) / grip, least) : give};
     sc_v3 first = slides ? slip : along_surface(pull_on(ode, a), normal);
     sc_v3_store(sc_v3_length(first) > 1e-6 ? sc_v3_unit(first) : sc_v3_across(normal), contact.fdir1);
     dJointID joint = dJointCreateContact(ode->world, ode->passing, &contact);
-    dJointAttach(joint, dGeomGetBody(a->id), dGeomGetBody(b->id));
+    dJointAttach(joint, bodies[0], bodies[1]);
     sc_ode_watch(ode, joint, (sc_ode_row){.direction = normal, .touch = touch, .joint = SIZE_MAX});
 }
 

@@ -7,7 +7,7 @@
 enum { ABOUT_X = 3, WAYS = 6, ALONG_ALL = 7, ALL_WAYS = 63 };
 
 #define CORRECTION 0.2 /* the share of an error that one substep takes away */
-#define MOST_PULL 1e5  /* the greatest speed that a drive aims at */
+#define MOST_PULL 1e5  /* the greatest speed that a row aims at */
 
 /* A joint as it is now. */
 typedef struct stance {
@@ -24,13 +24,19 @@ typedef struct line {
     bool turns;
 } line;
 
+/* The world's stand-in is at the joint. From the origin, a long arm would multiply the joint's give. */
+static sc_rigid end_of(const sc_ode *ode, const scrim_physics_joint *joint, size_t end)
+{
+    sc_rigid frame = sc_ode_frame(ode, joint->bodies[end], &joint->frames[end]);
+    return joint->bodies[end] ? frame : (sc_rigid){{0, 0, 0}, frame.q};
+}
+
 static stance stance_of(sc_ode *ode, size_t index)
 {
     stance s = {
         ode, index, ode->mechanism->physics->joints[index], ode->joints[index].bodies, {SC_RIGID_IDENTITY}};
     for (size_t k = 0; k < 2; k++)
-        s.frames[k] = sc_rigid_within(sc_ode_pose(s.bodies[k]),
-                                      sc_ode_frame(ode, s.joint->bodies[k], &s.joint->frames[k]));
+        s.frames[k] = sc_rigid_within(sc_ode_pose(s.bodies[k]), end_of(ode, s.joint, k));
     return s;
 }
 
@@ -104,6 +110,10 @@ static dJointID add_motor(const stance *s, line l)
 /* A contact is the one constraint of ODE's that acts at a point along a chosen direction. */
 static void add_push(const stance *s, line l, dSurfaceParameters surface, sc_v3 normal)
 {
+    double least = sc_ode_least_give(s->bodies, s->frames[1].p);
+    surface.mode |= dContactSoftCFM;
+    surface.soft_cfm = fmax(SC_ODE_GIVE, least);
+    surface.slip1 = fmax(surface.slip1, least);
     dContact contact = {.surface = surface};
     sc_v3_store(s->frames[1].p, contact.geom.pos);
     sc_v3_store(normal, contact.geom.normal);
@@ -115,6 +125,7 @@ static void add_push(const stance *s, line l, dSurfaceParameters surface, sc_v3 
 static void add_pull(const stance *s, line l, double speed, double give, double most)
 {
     const double never = -1e6; /* an approach that the contact's own row would have to exceed to matter */
+    speed = fmax(fmin(speed, MOST_PULL), -MOST_PULL);
     if (l.turns) {
         dJointID row = add_motor(s, l);
         dJointSetAMotorParam(row, dParamVel, speed);
@@ -131,7 +142,7 @@ static void add_pull(const stance *s, line l, double speed, double give, double 
 /* Keeps a gap, which grows along the line, from going below zero. */
 static void add_stop(const stance *s, line l, double gap)
 {
-    double h = s->ode->substep, least = gap > 0 ? -gap / h : -gap * CORRECTION / h;
+    double h = s->ode->substep, least = gap > 0 ? -gap / h : fmin(-gap * CORRECTION / h, MOST_PULL);
     if (!isfinite(gap) || gap > 0.01 + 2 * h * fabs(velocity_of(s, l)))
         return;
     if (l.turns) {
@@ -165,8 +176,7 @@ static void add_drive(const stance *s, size_t way, double position)
     double gain = ahead * f->stiffness + f->damping;
     double speed = (f->stiffness * (target - position) + f->damping * f->target_velocity) / gain;
     if (gain > 0 && f->max_force > 0)
-        add_pull(s, l, fmax(fmin(speed, MOST_PULL), -MOST_PULL), (f->by_acceleration ? mobility : 1) / gain,
-                 f->max_force);
+        add_pull(s, l, speed, (f->by_acceleration ? mobility : 1) / gain, f->max_force);
 }
 
 static void add_way(const stance *s, size_t way)
@@ -175,7 +185,7 @@ static void add_way(const stance *s, size_t way)
     double position = position_of(s, way);
     line l = line_of(s, way);
     if (f->low == f->high) {
-        add_pull(s, l, (f->low - position) * CORRECTION / s->ode->substep, 1e-9, dInfinity);
+        add_pull(s, l, (f->low - position) * CORRECTION / s->ode->substep, SC_ODE_GIVE, dInfinity);
         return;
     }
     add_stop(s, l, position - f->low);
@@ -318,11 +328,21 @@ void sc_ode_hold_joint(sc_ode *ode, size_t index)
     if (!is_working(ode, joint) || !(j->locks = locks_of(joint)))
         return;
     sc_rigid frame = stance_of(ode, index).frames[0], actual = sc_ode_pose(j->bodies[1]);
-    sc_ode_set_pose(j->bodies[1], sc_rigid_within(frame, sc_rigid_back(sc_ode_frame(ode, joint->bodies[1],
-                                                                                    &joint->frames[1]))));
+    sc_ode_set_pose(j->bodies[1], sc_rigid_within(frame, sc_rigid_back(end_of(ode, joint, 1))));
     j->held = make_held(ode->world, j, frame);
     dJointSetFeedback(j->held, &j->load);
     sc_ode_set_pose(j->bodies[1], actual);
+}
+
+/* Beside so long an arm, a body's own size and inertia are lost to rounding. */
+static bool is_overstretched(const stance *s)
+{
+    const double longest = 1e6;
+    bool found = false;
+    for (size_t k = 0; k < 4; k++)
+        found |= !dBodyIsKinematic(s->bodies[k % 2]) &&
+                 !(sc_v3_length(sc_v3_sub(s->frames[k / 2].p, sc_ode_pose(s->bodies[k % 2]).p)) < longest);
+    return found;
 }
 
 void sc_ode_add_joint(sc_ode *ode, size_t index)
@@ -334,9 +354,15 @@ void sc_ode_add_joint(sc_ode *ode, size_t index)
         return;
     for (size_t k = 0; k < 2; k++) {
         ode->joints[index].bodies[k] = bodies[k] ? ode->bodies[bodies[k]->index].id : dBodyCreate(ode->world);
-        if (!bodies[k])
-            dBodySetKinematic(ode->joints[index].bodies[k]);
+        if (bodies[k])
+            continue;
+        dBodySetKinematic(ode->joints[index].bodies[k]);
+        sc_ode_set_pose(ode->joints[index].bodies[k],
+                        (sc_rigid){sc_v3_of(joint->frames[k].position), {0, 0, 0, 1}});
     }
+    stance s = stance_of(ode, index);
+    ode->mechanism->joints[index].broken |=
+        is_overstretched(&s) || (dBodyIsKinematic(s.bodies[0]) && dBodyIsKinematic(s.bodies[1]));
     sc_ode_hold_joint(ode, index);
     sc_ode_measure_joint(ode, index);
 }

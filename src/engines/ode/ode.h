@@ -1,5 +1,5 @@
 /* A mechanism in ODE. solver.c keeps the bodies and steps them, shapes.c makes colliders, contacts.c
- * finds where they touch, and joints.c holds bodies together.
+ * finds where they touch, joints.c holds bodies together, and islands.c chooses how they are solved.
  *
  * An ODE body's origin is its centre of mass, so every frame is shifted by that on the way in. */
 #ifndef SC_ODE_H
@@ -11,8 +11,12 @@
 #include "base/vec.h"
 #include "sim/engine.h"
 
+#define SC_ODE_GIVE 1e-9 /* of a row that is meant to have none */
+
 typedef struct sc_ode_body {
     dBodyID id;
+    double mass;        /* as ODE was given it */
+    double turn_ease;   /* the sum of the inverses of its moments */
     sc_body_state seen; /* as the last step left it, to tell what the simulation has changed since */
 } sc_ode_body;
 
@@ -109,8 +113,14 @@ static inline sc_v3 sc_ode_velocity_at(dBodyID body, sc_v3 point)
     return sc_v3_of(velocity);
 }
 
+/* The least softness of a row at a point. With less, rounding leaves ODE a matrix that it aborts on. */
+double sc_ode_least_give(const dBodyID bodies[2], sc_v3 point);
+
 /* Keeps a row, and has ODE report its force there. */
 void sc_ode_watch(sc_ode *ode, dJointID joint, sc_ode_row row);
+
+/* Runs one substep of ODE's, with the rows that have been made. False if memory runs out. */
+bool sc_ode_solve(sc_ode *ode);
 
 bool sc_ode_add_shape(sc_ode *ode, sc_ode_shape *shape);
 void sc_ode_place_shape(const sc_ode *ode, const sc_ode_shape *shape);

@@ -39,9 +39,15 @@ static dGeomID make_convex(sc_ode *ode, sc_ode_shape *shape)
 static dGeomID make_mesh(sc_ode *ode, sc_ode_shape *shape)
 {
     const scrim_collider *c = shape->collider;
+    const uint32_t *t = c->triangles;
+    /* ODE builds no tree for one triangle, and then crashes on the lack of it. */
+    if (c->triangle_count == 1 &&
+        !(t = sc_arena_copy(&ode->arena, (const uint32_t[]){t[0], t[1], t[2], t[0], t[1], t[2]}, 6,
+                            sizeof *t)))
+        return NULL;
     shape->mesh = dGeomTriMeshDataCreate();
-    dGeomTriMeshDataBuildDouble(shape->mesh, c->points, sizeof(double[3]), (int)c->point_count, c->triangles,
-                                (int)(3 * c->triangle_count), sizeof(uint32_t[3]));
+    dGeomTriMeshDataBuildDouble(shape->mesh, c->points, sizeof(double[3]), (int)c->point_count, t,
+                                (int)(3 * SC_MAX(c->triangle_count, 2)), sizeof(uint32_t[3]));
     /* Hulls need these to collide with it. */
     if (!dGeomTriMeshDataPreprocess2(shape->mesh, 1U << dTRIDATAPREPROCESS_BUILD_FACE_ANGLES, NULL))
         return NULL;

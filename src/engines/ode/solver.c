@@ -1,6 +1,7 @@
 #include <pthread.h>
 
 #include "engines/ode/ode.h"
+#include "physics/physics.h"
 
 /* Short enough that a second's fall is within half a percent of the closed form. */
 #define LONGEST_SUBSTEP (1.0 / 240)
@@ -31,23 +32,56 @@ void sc_ode_watch(sc_ode *ode, dJointID joint, sc_ode_row row)
         dJointSetFeedback(joint, &kept->load);
 }
 
-static void set_mass(dBodyID body, const sc_body_state *state)
+/* Whether every principal moment is above `least`. */
+static bool has_moments_above(const dMass *mass, double least)
+{
+    dMatrix3 less;
+    memcpy(less, mass->I, sizeof less);
+    for (size_t k = 0; k < 3; k++)
+        less[5 * k] -= least;
+    return dIsPositiveDefinite(less, 3);
+}
+
+/* Moments that are too unlike each other, or the mass, cannot be inverted; a little is then added to each. */
+static void set_mass(sc_ode_body *body, const sc_body_state *state)
 {
     const double(*i)[3] = state->inertia;
     dMass mass = {
         .mass = state->mass,
         .I = {i[0][0], i[0][1], i[0][2], 0, i[1][0], i[1][1], i[1][2], 0, i[2][0], i[2][1], i[2][2], 0}};
-    if (!(mass.mass > 1e-12 && mass.mass < 1e30))
-        mass.mass = 1;
-    if (!isfinite(i[0][0] + i[1][1] + i[2][2]) || !dIsPositiveDefinite(mass.I, 3))
+    body->mass = mass.mass = fmin(fmax(mass.mass, 1e-12), 1e30);
+    double trace = i[0][0] + i[1][1] + i[2][2];
+    double least = 1e-9 * fmax(trace, 1e-4 * mass.mass);
+    if (!(trace < 1e50) || !has_moments_above(&mass, -least / 2)) {
         dMassSetSphereTotal(&mass, mass.mass, 0.1);
-    dBodySetMass(body, &mass);
+    } else if (!has_moments_above(&mass, least)) {
+        for (size_t k = 0; k < 3; k++)
+            mass.I[5 * k] += 2 * least;
+    }
+    dBodySetMass(body->id, &mass);
+    dMatrix3 inverse = {0};
+    dInvertPDMatrix(mass.I, inverse, 3);
+    body->turn_ease = inverse[0] + inverse[5] + inverse[10];
+}
+
+double sc_ode_least_give(const dBodyID bodies[2], sc_v3 point)
+{
+    double mobility = 0;
+    for (size_t k = 0; k < 2; k++) {
+        if (!bodies[k] || dBodyIsKinematic(bodies[k]))
+            continue;
+        const sc_ode_body *body = dBodyGetData(bodies[k]);
+        sc_v3 arm = sc_v3_sub(point, sc_v3_of(dBodyGetPosition(bodies[k])));
+        mobility += 1 / body->mass + sc_v3_dot(arm, arm) * body->turn_ease;
+    }
+    return 1e-12 * mobility;
 }
 
 static bool is_sane(const sc_body_state *state)
 {
     return sc_v3_length(state->velocity) + sc_v3_length(state->spin) < MOST_SPEED &&
-           sc_v3_length(state->pose.p) + sc_v3_length(sc_v3_of(state->center)) < MOST_DISTANCE;
+           sc_v3_length(state->pose.p) < MOST_DISTANCE &&
+           sc_v3_length(sc_v3_of(state->center)) < SC_PHYSICS_MOST_SIZE;
 }
 
 /* Gives whether its centre of mass moved. */
@@ -60,7 +94,7 @@ static bool push_body(sc_ode *ode, size_t index, bool is_new)
     bool recentred = memcmp(s->center, body->seen.center, sizeof s->center) != 0;
     if (is_new || s->mass != body->seen.mass ||
         memcmp(s->inertia, body->seen.inertia, sizeof s->inertia) != 0)
-        set_mass(body->id, s);
+        set_mass(body, s);
     if (!s->valid || ode->mechanism->physics->bodies[index]->kinematic)
         dBodySetKinematic(body->id);
     if (is_new || recentred || memcmp(&s->pose, &body->seen.pose, sizeof s->pose) != 0)
@@ -107,7 +141,9 @@ static void load_body(sc_ode *ode, size_t index)
     dBodyID id = ode->bodies[index].id;
     if (dBodyIsKinematic(id))
         return;
-    if (!((sc_v3_length(s->force) + sc_v3_length(s->torque)) * ode->substep / s->mass < MOST_SPEED)) {
+    double pull = (sc_v3_length(s->force) + sc_v3_length(s->torque)) / ode->bodies[index].mass +
+                  sc_v3_length(sc_v3_of(ode->mechanism->physics->gravity));
+    if (!(pull * ode->substep < MOST_SPEED)) {
         s->valid = false;
         s->velocity = s->spin = (sc_v3){0, 0, 0};
         push_body(ode, index, true);
@@ -145,7 +181,7 @@ static void run_substep(sc_ode *ode, double share)
     for (size_t i = 0; i < physics->joint_count; i++)
         sc_ode_add_joint_rows(ode, i);
     sc_ode_add_contacts(ode);
-    if (!dWorldStep(ode->world, ode->substep))
+    if (!sc_ode_solve(ode))
         sc_refuse(ode->context);
     for (size_t i = 0; i < physics->body_count; i++)
         pull_body(ode, i);
@@ -212,11 +248,12 @@ static bool fill(sc_ode *ode)
     dWorldSetStepThreadingImplementation(ode->world, dThreadingImplementationGetFunctions(ode->threading),
                                          ode->threading);
     dWorldSetGravity(ode->world, physics->gravity[0], physics->gravity[1], physics->gravity[2]);
-    dWorldSetCFM(ode->world, 1e-9);
+    dWorldSetCFM(ode->world, SC_ODE_GIVE);
     dWorldSetContactMaxCorrectingVel(ode->world, 1);
     dWorldSetContactSurfaceLayer(ode->world, 1e-4);
     for (size_t i = 0; i < physics->body_count; i++) {
         ode->bodies[i].id = dBodyCreate(ode->world);
+        dBodySetData(ode->bodies[i].id, &ode->bodies[i]);
         dBodySetFiniteRotationMode(ode->bodies[i].id, 1);
         dBodySetGravityMode(ode->bodies[i].id, !physics->bodies[i]->weightless);
         push_body(ode, i, true);
