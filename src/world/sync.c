@@ -47,7 +47,7 @@ static scrim_status check_root(sc_projection *p)
     p->default_prim = sc_value_token(context, sc_stage_metadata(p->stage, SC_T_defaultPrim));
     sc_str name = sc_token_str(context, p->default_prim);
     sc_path wanted = sc_path_absolute(context, sc_path_parse(context, name), SC_PATH_ROOT);
-    if (!p->info.root && p->root == SC_PATH_ROOT && name.size && !sc_stage_find(p->stage, wanted).prim)
+    if (!p->info.root && !p->has_root && name.size && !sc_stage_find(p->stage, wanted).prim)
         return sc_fail(&p->failure, SCRIM_ERROR_NOT_FOUND, "%s: the default prim \"%s\" does not exist",
                        document->name, name.data);
     return SCRIM_OK;

@@ -62,8 +62,8 @@ struct scrim_projection {
     const sc_stage *stage;
     sc_path root;
     uint32_t purposes, subdivide;
-    bool has_time; /* the host chose it */
-    bool restart;  /* units and root are to be checked, and all read again */
+    bool has_root, has_time; /* the host chose them */
+    bool restart;            /* units and root are to be checked, and all read again */
     sc_matrix to_world, from_world;
     sc_units units;
     sc_token default_prim;

@@ -122,6 +122,11 @@ test("sidecars stay their owner's, and an export holds them and the edits", asyn
   assert.ok((await bare.problems()).missingAssets.some((path) => path.endsWith("red, green.png")));
 });
 
+test("a stage whose default prim is absent still draws", async () => {
+  const stage = await open(Buffer.from(`#usda 1.0\n(defaultPrim = "Gone")\ndef Cube "Box" {}`));
+  assert.equal(await drawnVertices(stage), 24 * 3);
+});
+
 test("what cannot open says why, and leaves no listener", async () => {
   const controller = new AbortController();
   const { signal } = controller;

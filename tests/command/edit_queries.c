@@ -180,6 +180,10 @@ static void a_viewer_finds_prims_and_the_sources_of_values(void **state)
     json_t *file = CALL("document.export", "'doc': 1, 'format': 'glb'");
     assert_memory_equal(json_string_value(json_object_get(file, "data")), "Z2xURg", 6); /* "glTF" */
     FAILS("refused", "cannot carry binary", "patch.subscribe", "'preview': null");
+
+    CALL("document.create", "'text': '#usda 1.0\\n(defaultPrim = \\'Gone\\')\\n'");
+    GIVES("{'state': 'failed'}", "world.mount", "'doc': 2");
+    GIVES("{'state': 'ready'}", "world.mount", "'doc': 2, 'root': '/'");
 }
 
 int main(void)

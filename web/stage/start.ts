@@ -66,7 +66,8 @@ export async function startStage(bytes: Bytes, options: StartOptions, runtime: R
   try {
     const { doc, source_error } = await client.call("document.open", { path });
     if (source_error) throw new Error(source_error);
-    await client.call("world.mount", { doc });
+    // With a root named, a `defaultPrim` that leads nowhere does not fail the mount.
+    await client.call("world.mount", { doc, root: "/" });
     return new Stage(client, doc);
   } catch (error) {
     client.close();
