@@ -40,7 +40,7 @@ static void a_spring_is_exact_and_keeps_its_defaults(void **state)
     assert_near(test_cell("a.csv", "5", 2) / spring_at(10, 0.5, 5), 1, 1e-3);
     print_message("x(5) = %.8f, and exactly %.8f\n", test_cell("a.csv", "5", 1), spring_at(4, -0.5, 5));
 
-    assert_complains(SIMULATE("a.usda", "--set", "/B.k=3"), 1, "/B.k: the model takes it only as it starts");
+    assert_complains(SIMULATE("a.usda", "--set", "/B.k=3"), 2, "/B.k: the model takes it only as it starts");
 
     /* All four share one compiled model, which also runs as a ready FMU with no compiler. */
     glob_t found;
