@@ -3,6 +3,7 @@
 #   make          build/scrim                     make test     the C tests, then the browser tests
 #   make web      build/web/ and the viewer page  make bench    time scrim beside OpenUSD
 #   make run      extract the example scene       make fuzz     run each fuzzer for a minute
+#   make package  build/scrim-usd-*.tgz, for npm   make bench-browser   time it in both Babylon clients
 #   make view     show it (or FILE=your.usdz)     make lint     every linter; `make format` mends layout
 
 FILE ?= examples/scene/theatre.usda
@@ -19,11 +20,12 @@ NPM = node_modules/.package-lock.json
 ESBUILD = node_modules/.bin/esbuild --bundle --format=esm --target=es2022 --log-level=warning
 C_FILES = $(call sources,-name '*.[ch]')
 GRID = -DSCRIM_GRID=ON -DSCRIM_GRID_CLIENT=ON -DSCRIM_GRID_USD=ON
-WEB_FILES = web tests/browser tests/grid tests/serve eslint.config.js
+WEB_FILES = web bench/*.ts tests/package tests/browser tests/grid tests/serve eslint.config.js
 SANITIZED = $(GRID) -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Sanitized "-DCMAKE_C_FLAGS=-O1 -gline-tables-only"
 
 .PHONY: python modelica test-modelica all edit grid test-grid run web view test test-c test-browser test-address test-thread bench fuzz lint format clean
 .PHONY: mcp serve test-serve
+.PHONY: package test-package bench-browser
 .NOTPARALLEL:
 .SILENT:
 
@@ -66,7 +68,19 @@ build/web/scrim-stage.js: $(NPM) $(wildcard web/*.ts web/runtime/*.ts web/stage/
 build/view/page.js: $(NPM) $(wildcard web/*.ts web/view/*)
 	$(ESBUILD) --minify --loader:.html=copy $(addprefix web/view/,index.html page.css page.ts worker.ts) --outdir=$(@D)
 
-test: test-c test-serve test-grid test-browser
+# The workers stand alone, as a bundler copies them like any asset.
+package: web
+	rm -rf build/package build/scrim-usd-*.tgz
+	$(ESBUILD) --splitting --packages=external '--external:#host' --outdir=build/package/dist \
+		$(foreach name,index browser node node-thread command,$(name)=web/package/$(name).ts) \
+		$(foreach name,babylon lite,$(name)=web/package/$(name)/index.ts)
+	$(ESBUILD) --minify web/package/extract-worker.ts --outfile=build/package/dist/scrim-extract.worker.js
+	node_modules/.bin/tsc -p web/package/tsconfig.types.json --outDir build/package/types
+	install -m 644 build/web/*.wasm build/web/*.worker.js build/package/dist
+	cp LICENSE web/package/package.json web/package/README.md build/package
+	cd build && npm pack ./package --loglevel=error
+
+test: test-c test-serve test-grid test-browser test-package
 
 test-c:
 	tools/need native view grid tests
@@ -96,6 +110,11 @@ test-browser: web
 	$(ESBUILD) --platform=node --packages=external tests/browser/*.test.ts tests/browser/screenshot.ts tests/browser/grid-compare.ts --outdir=build/browser
 	for file in build/browser/*.test.js; do node --test --test-reporter=spec $$file || exit; done
 
+test-package: all package
+	tools/need browser
+	$(ESBUILD) --platform=node --packages=external tests/package/*.test.ts --outdir=build/package-tests
+	for file in build/package-tests/*.test.js; do node --test --test-reporter=spec $$file || exit; done
+
 # The fuzzers share this build.
 ADDRESS = $(SANITIZED) -DSCRIM_SANITIZE=address,undefined -DSCRIM_TESTS=ON -DSCRIM_FUZZ=ON
 
@@ -117,6 +136,11 @@ fuzz:
 bench: all
 	tools/need bench
 	tools/conda-run openusd python bench/run.py $(BENCH_FLAGS)
+
+bench-browser: package
+	tools/need browser
+	$(ESBUILD) --platform=node --packages=external bench/browser.ts --outdir=build/bench
+	node build/bench/browser.js $(BENCH_FLAGS)
 
 # clang-tidy gets one file a run, as version 14 carries analyzer state from one to the next.
 lint: $(NPM)

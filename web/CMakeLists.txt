@@ -11,6 +11,7 @@ function(scrim_module target name)
 endfunction()
 
 scrim_module(scrim_wasm babylon-usd-importer runtime/bridge.c)
+target_include_directories(scrim_wasm PRIVATE ../src)
 
 # Only openStage loads this one: documents, the world, and the methods of `scrim edit`.
 file(GLOB methods CONFIGURE_DEPENDS ../app/edit/*.c)

@@ -31,6 +31,10 @@ export interface Light extends Placed {
   color: Vector;
   intensity: number;
   exposure: number;
+  diffuse?: number;
+  specular?: number;
+  /** The light for a renderer without area lights. `cone` has a spot's inner and outer angles from its axis. */
+  punctual?: { color: Vector; intensity: number | null; cone?: [number, number] };
   /** Where the image file lies in the data buffer. */
   textureData?: { offset: number; length: number };
 }

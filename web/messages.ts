@@ -14,7 +14,7 @@ export type Asset = Omit<WorkerAsset, "resolveByFileName"> & {
   subdivide?: number;
 };
 
-interface Diagnostic {
+export interface Diagnostic {
   severity: "warning" | "error";
   file: string;
   path: string;
@@ -59,7 +59,7 @@ function post(
 }
 
 /** The last part of each path; a package member, as in "a.usdz[b/c.png]", goes by its own name. */
-function baseNames(paths: string[]): string[] {
+export function baseNames(paths: string[]): string[] {
   const names = paths.map((path) => {
     const member = /\.usdz\[/i.test(path) ? path.replace(/^.*\.usdz\[|\]+$/gi, "") : path;
     return member.replace(/^.*[/\\](?=.)/, "");
@@ -67,14 +67,22 @@ function baseNames(paths: string[]): string[] {
   return [...new Set(names)].sort();
 }
 
+export function logLine({ file, path, message }: Diagnostic): string {
+  return [file, path, message].filter(Boolean).join(": ");
+}
+
 async function answer({ requestId, asset }: ExtractRequest, extract: Extractor): Promise<void> {
   try {
     const { commands, data, report, description } = await extract(asset, (phase, message) => {
       post({ type: "progress", requestId, progress: { phase, message } });
     });
-    for (const { severity, file, path, message } of report.warnings) {
-      const text = [file, path, message].filter(Boolean).join(": ");
-      post({ type: "log", requestId, level: severity === "error" ? 2 : 1, message: text });
+    for (const warning of report.warnings) {
+      post({
+        type: "log",
+        requestId,
+        level: warning.severity === "error" ? 2 : 1,
+        message: logLine(warning),
+      });
     }
     const { timings, statistics } = report;
     const missingAssets = baseNames(report.missingAssets);

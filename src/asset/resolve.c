@@ -1,4 +1,5 @@
 /* From an authored path to the identifier of a file: by OpenUSD's rules first, and then by repairs. */
+#include "asset/asked.h"
 #include "asset/fold.h"
 #include "asset/store.h"
 #include "base/error.h"
@@ -290,6 +291,20 @@ sc_token sc_assets_resolve(sc_assets *assets, sc_token anchor, sc_str authored, 
     answer result = look_up(assets, anchor, authored);
     report(assets, result, anchor, authored, diagnostics);
     return result.identifier;
+}
+
+void sc_assets_list_asked(sc_assets *assets, sc_asked_visitor *visit, void *user)
+{
+    sc_lock_acquire(&assets->lock);
+    for (size_t i = 0; i < assets->answers.capacity; i++) {
+        const sc_map_entry *entry = &assets->answers.entries[i];
+        if (!entry->key)
+            continue;
+        answer result;
+        memcpy(&result, &entry->value, sizeof result);
+        visit(user, (sc_token)((entry->key - 1) >> 32), (sc_token)(entry->key - 1), result.identifier);
+    }
+    sc_lock_release(&assets->lock);
 }
 
 sc_absence sc_assets_absence(sc_assets *assets, sc_token anchor, sc_str authored)

@@ -140,6 +140,19 @@ static uint64_t pack_file(describing *d, sc_token identifier)
     return known ? known->number : 0;
 }
 
+static void write_punctual(describing *d, const sc_light *light, const sc_matrix *world)
+{
+    double unit = d->scene->meters_per_unit;
+    sc_punctual point = sc_light_punctual(light, unit, unit * cbrt(fabs(sc_matrix_determinant3(world))));
+    double cone[] = {point.inner_angle * (180 / SC_PI), point.outer_angle * (180 / SC_PI)};
+    sc_json_begin_object(key(d, "punctual"));
+    write_numbers(key(d, "color"), point.color, 3);
+    write_number(key(d, "intensity"), point.intensity);
+    if (point.outer_angle > 0)
+        write_numbers(key(d, "cone"), cone, 2);
+    sc_json_end_object(&d->json);
+}
+
 static void write_light(describing *d, const sc_scene_light *light)
 {
     write_members(d, sc_light_members, &light->light, light->light.present);
@@ -286,6 +299,9 @@ static void write_place(describing *d, const sc_feature *feature, sc_feature_kin
     sc_json_uint(key(d, "node"), feature->node);
     sc_json_bool(key(d, "visible"), !d->scene->nodes.data[feature->node].hidden);
     write_numbers(key(d, "world"), &world, 16);
+    const sc_scene_light *light = kind == SC_FEATURE_LIGHT ? feature->record : NULL;
+    if (light && light->light.kind != SC_LIGHT_OTHER)
+        write_punctual(d, &light->light, &world);
 }
 
 static void write_features(describing *d, sc_feature_kind kind)

@@ -50,8 +50,12 @@ export class Host {
         `<!doctype html>${canvas}<script type="module" src="pages/${client}.js"></script>`,
       );
     }
-    await once(host.server.listen(0, "127.0.0.1"), "listening");
-    return host;
+    return host.listen();
+  }
+
+  async listen(): Promise<this> {
+    await once(this.server.listen(0, "127.0.0.1"), "listening");
+    return this;
   }
 
   get origin(): string {

@@ -1,5 +1,10 @@
 // Turns a request's root layer and sidecars into one tree of files.
-import type { Asset } from "../messages.js";
+
+interface Given {
+  fileName: string;
+  bytes: Uint8Array;
+  files?: Record<string, Uint8Array>;
+}
 
 function normalize(path: string): string {
   const parts = path.split(/[/\\]/).filter((part) => part !== "" && part !== ".");
@@ -14,7 +19,7 @@ function equal(a: Uint8Array, b: Uint8Array): boolean {
 }
 
 /** The files by path, the root layer first. One may be given twice, as a dropped folder gives the root. */
-export function gatherFiles({ fileName, bytes, files = {} }: Asset): Map<string, Uint8Array> {
+export function gatherFiles({ fileName, bytes, files = {} }: Given): Map<string, Uint8Array> {
   const tree = new Map([[normalize(fileName), bytes]]);
   for (const [path, contents] of Object.entries(files)) {
     const name = normalize(path);

@@ -6,8 +6,17 @@ interface Bridge {
   memory: WebAssembly.Memory;
   _initialize(): void;
   scrim_allocate(size: number): number;
-  scrim_extract(files: number, count: number, nameFallback: boolean, subdivide: number): number;
+  scrim_extract(
+    files: number,
+    count: number,
+    nameFallback: boolean,
+    subdivide: number,
+    asks: boolean,
+  ): number;
 }
+
+/** Whether a file may yet come for `authored` in the layer `anchor`. `found` is what answers to it now, or "". */
+export type Awaits = (anchor: string, authored: string, found: string) => boolean;
 
 const WASI_NOT_SUPPORTED = 52;
 const LARGEST_BLOCK = 1 << 24;
@@ -48,6 +57,7 @@ export class Session {
   private table = 0;
   private fileCount = 0;
   private copyMs = 0;
+  private awaits: Awaits | undefined;
 
   static async start(module: WebAssembly.Module): Promise<Session> {
     const session = new Session();
@@ -69,10 +79,16 @@ export class Session {
     this.fileCount = files.size;
   }
 
-  extract(nameFallback: boolean, subdivide: number): Extraction {
+  /** With `awaits`, it stops early and gives nothing if any file is awaited. */
+  extract(nameFallback: boolean, subdivide: number): Extraction;
+  extract(nameFallback: boolean, subdivide: number, awaits?: Awaits): Extraction | undefined;
+  extract(nameFallback: boolean, subdivide: number, awaits?: Awaits): Extraction | undefined {
+    this.awaits = awaits;
     const [commands, data, report, description, error] = this.streams;
-    if (!this.bridge.scrim_extract(this.table, this.fileCount, nameFallback, subdivide)) {
-      throw new Error(new TextDecoder().decode(error.join()));
+    if (!this.bridge.scrim_extract(this.table, this.fileCount, nameFallback, subdivide, !!awaits)) {
+      const message = new TextDecoder().decode(error.join());
+      if (awaits && !message) return undefined;
+      throw new Error(message);
     }
     const start = performance.now();
     const extraction = {
@@ -88,6 +104,11 @@ export class Session {
   /** Made afresh each time, as growth detaches older views. Past 2 GiB, wasm's numbers arrive negative. */
   private heap(pointer: number, size: number): Uint8Array {
     return new Uint8Array(this.bridge.memory.buffer, pointer >>> 0, size >>> 0);
+  }
+
+  private text(pointer: number): string {
+    const rest = new Uint8Array(this.bridge.memory.buffer, pointer >>> 0);
+    return new TextDecoder().decode(rest.subarray(0, rest.indexOf(0)));
   }
 
   private copyIn(bytes: Uint8Array, name: string): number {
@@ -111,6 +132,20 @@ export class Session {
     const write = (stream: 0 | 1 | 2 | 3 | 4, pointer: number, size: number) => {
       this.streams[stream].write(this.heap(pointer, size));
     };
-    return { wasi_snapshot_preview1: wasi, scrim: { write } };
+    const awaits = (anchor: number, authored: number, found: number) =>
+      this.awaits?.(this.text(anchor), this.text(authored), this.text(found));
+    return { wasi_snapshot_preview1: wasi, scrim: { write, awaits } };
   }
+}
+
+/** Names the file in a trap, or in a RangeError, which is the browser refusing memory or stack. */
+export function explain(cause: unknown, fileName: string): unknown {
+  if (!(cause instanceof WebAssembly.RuntimeError || cause instanceof RangeError)) return cause;
+  return new Error(`${fileName}: extraction stopped: ${cause.message}`, { cause });
+}
+
+export function checkSubdivisions(given: number | string): number {
+  const levels = Number(given);
+  if (Number.isInteger(levels) && levels >= 0 && levels <= 12) return levels;
+  throw new Error(`subdivide takes a whole number up to 12, not "${given}"`);
 }

@@ -2,16 +2,13 @@
 import { type Asset, answerRequests } from "../messages.js";
 import { startDownload } from "./download.js";
 import { gatherFiles } from "./files.js";
-import { Session } from "./wasm.js";
+import { Session, checkSubdivisions, explain } from "./wasm.js";
 
 const compiled = startDownload();
 
 /** The stock loaders pass on no options of ours, so the worker's own URL can carry this one. */
 function subdivisions({ subdivide }: Asset): number {
-  const given = subdivide ?? new URL(import.meta.url).searchParams.get("subdivide") ?? 0;
-  const levels = Number(given);
-  if (Number.isInteger(levels) && levels >= 0 && levels <= 12) return levels;
-  throw new Error(`subdivide takes a whole number up to 12, not "${given}"`);
+  return checkSubdivisions(subdivide ?? new URL(import.meta.url).searchParams.get("subdivide") ?? 0);
 }
 
 answerRequests(async (asset, progress) => {
@@ -27,8 +24,6 @@ answerRequests(async (asset, progress) => {
     extraction.report.timings.totalMs = performance.now() - start;
     return extraction;
   } catch (cause) {
-    // A RangeError is the browser refusing memory or stack.
-    if (!(cause instanceof WebAssembly.RuntimeError || cause instanceof RangeError)) throw cause;
-    throw new Error(`${asset.fileName}: extraction stopped: ${cause.message}`, { cause });
+    throw explain(cause, asset.fileName);
   }
 });

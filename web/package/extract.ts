@@ -1,0 +1,84 @@
+// extract(): a worker for each call, so that an abort stops it at once and its memory goes back to the system.
+import { host } from "#host";
+
+import type { Description } from "../description.js";
+import { type Extraction as Output, baseNames, logLine } from "../messages.js";
+import { checkSubdivisions } from "../runtime/wasm.js";
+import { within } from "./abort.js";
+import { buffersOf, fetchFiles, readInputs } from "./inputs.js";
+import { type Caller, type FromWorker, type Job, runJob } from "./job.js";
+import type { BinaryInput, ExtractOptions, Extraction } from "./types.js";
+
+/** The worker starts while the job is still being prepared, and ends when `signal` aborts. */
+function dispatch(
+  prepared: Promise<Job>,
+  caller: Caller,
+  base: string | URL | undefined,
+  signal: AbortSignal,
+) {
+  return new Promise<Output>((resolve, reject) => {
+    const hear = async (message: FromWorker) => {
+      if (signal.aborted) return;
+      if ("progress" in message) caller.progress(message.progress);
+      else if ("result" in message) resolve(message.result);
+      else if ("error" in message) reject(new Error(message.error));
+      else {
+        const supplied = await caller.supply(message.wanted);
+        thread?.post({ supplied }, buffersOf(supplied));
+      }
+    };
+    prepared
+      .then(async (job) => {
+        signal.throwIfAborted();
+        if (thread) thread.post({ job }, [job.bytes.buffer, ...buffersOf(job.files)]);
+        else resolve(await runJob(job, caller));
+      })
+      .catch(reject);
+    const thread = host.spawn<FromWorker>("extract", base, {
+      onMessage: (message) => void hear(message).catch(reject),
+      onError: reject,
+    });
+    signal.addEventListener("abort", () => thread?.stop());
+  });
+}
+
+async function prepare(source: BinaryInput, options: ExtractOptions): Promise<Job> {
+  const subdivide = checkSubdivisions(options.subdivide ?? 0);
+  const [module, inputs] = await Promise.all([
+    host.compile("extract", options.runtimeBaseUrl),
+    readInputs(source, options),
+  ]);
+  const resolveByFileName = options.resolveByFileName ?? true;
+  return { module, ...inputs, subdivide, resolveByFileName, fetches: options.fetch !== undefined };
+}
+
+/** Composes a USDA, USDC or USDZ file and gives its scene. A missing layer or image is only a warning. */
+export async function extract(source: BinaryInput, options: ExtractOptions = {}): Promise<Extraction> {
+  const start = performance.now();
+  const { fetch = () => undefined, onProgress, onLog } = options;
+  const { commands, data, report, description } = await within(options.signal, (signal) => {
+    const caller: Caller = {
+      progress(progress) {
+        signal.throwIfAborted();
+        onProgress?.(progress);
+      },
+      supply(paths) {
+        const what = paths.length === 1 ? paths.join() : `${paths.length} files`;
+        caller.progress({ phase: "fetching", message: `Fetching ${what}...` });
+        return fetchFiles(fetch, paths, signal);
+      },
+    };
+    caller.progress({ phase: "initializing", message: "Starting scrim..." });
+    return dispatch(prepare(source, options), caller, options.runtimeBaseUrl, signal);
+  });
+  for (const warning of report.warnings) onLog?.(warning.severity, logLine(warning));
+  return {
+    commands,
+    data,
+    description: description as Description,
+    timings: { ...report.timings, totalMs: performance.now() - start },
+    statistics: report.statistics,
+    missingAssets: baseNames(report.missingAssets),
+    warnings: report.warnings,
+  };
+}
