@@ -16,7 +16,7 @@ import { install } from "./install.js";
 const project = install();
 const installed = join(project, "node_modules/scrim-usd");
 writeFileSync(join(project, "entry.js"), 'export * from "scrim-usd";');
-const { extract } = (await import(pathToFileURL(join(project, "entry.js")).href)) as typeof scrim;
+const { extract, openStage } = (await import(pathToFileURL(join(project, "entry.js")).href)) as typeof scrim;
 
 const layer = (text: string) => Buffer.from(`#usda 1.0\n${text}`);
 const references = (...paths: string[]) =>
@@ -186,15 +186,44 @@ describe("the package in Node", () => {
     await assert.rejects(extract(CUBE, options), (reason) => reason === "enough");
   });
 
+  test("a stage is queried, switched, edited and exported, with the files that were fetched for it", async (t) => {
+    const root = layer(`def Xform "Lamp" (variantSets = "shade"; variants = { string shade = "square" }) {
+      variantSet "shade" = {
+        "square" { def "Box" (references = @parts/box.usda@</Part>) {} }
+        "round" { def Sphere "Ball" {} }
+      }
+    }`);
+    const stage = await openStage(root, {
+      fileName: "lamp.usda",
+      fetch: (path) => ({ "parts/box.usda": CUBE })[path],
+    });
+    t.after(() => {
+      stage.dispose();
+    });
+    const children = async () =>
+      (await stage.children("/Lamp")).prims.map(({ path, type_name }) => `${type_name} ${path}`);
+    assert.deepEqual(await children(), ["Cube /Lamp/Box"]);
+    await stage.setVariant("/Lamp", "shade", "round");
+    await stage.apply([{ op: "SetTranslate", path: "/Lamp", value: [1, 2, 3] }]);
+    assert.deepEqual(await children(), ["Sphere /Lamp/Ball"]);
+    // An op is in metres, and this stage in centimetres.
+    assert.match(await stage.text(), /xformOp:translate = \(100, 200, 300\)/);
+    assert.deepEqual((await extract(await stage.export("usdz"))).description.nodePaths, [
+      "/Lamp",
+      "/Lamp/Ball",
+    ]);
+  });
+
   test("a program ends after a load, a failure and an abort", () => {
     const output = runProgram(`
-      import { extract } from "scrim-usd";
+      import { extract, openStage } from "scrim-usd";
       const bytes = Buffer.from('#usda 1.0\\ndef Cube "A" {}');
       const controller = new AbortController();
       const onProgress = ({ phase }) => phase === "staging" && controller.abort();
       const loads = [extract(bytes), extract(bytes.subarray(0, 20)), extract(bytes, { signal: controller.signal, onProgress })];
+      loads.push(openStage(bytes).then((stage) => stage.dispose()), openStage(bytes.subarray(0, 20)));
       console.log((await Promise.allSettled(loads)).map(({ status }) => status).join());`);
-    assert.equal(output, "fulfilled,rejected,rejected");
+    assert.equal(output, "fulfilled,rejected,rejected,fulfilled,rejected");
   });
 
   test("the command copies the runtime, which then serves", async () => {

@@ -46,9 +46,22 @@ export async function publish(root: string): Promise<Site & { host: Host; warnin
     return `/app/vendor/${id.replace(/\.js$/, "")}.js`;
   };
   const rollupOptions = { external: /^@babylonjs\//, output: { paths } };
-  await build({ root, base: "/app/", configFile: false, customLogger, logLevel: "warn", build: { rollupOptions } });
+  await build({
+    root,
+    base: "/app/",
+    configFile: false,
+    customLogger,
+    logLevel: "warn",
+    build: { rollupOptions },
+  });
   const outdir = join(root, "dist/vendor");
-  await bundle({ entryPoints: Object.fromEntries(vendor), outdir, bundle: true, splitting: true, format: "esm" });
+  await bundle({
+    entryPoints: Object.fromEntries(vendor),
+    outdir,
+    bundle: true,
+    splitting: true,
+    format: "esm",
+  });
   const host = await new Host().listen();
   host.addFolder("/app/", join(root, "dist"));
   const stop = () => {

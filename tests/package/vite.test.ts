@@ -24,6 +24,13 @@ execFileSync("build/scrim", [
   join(project, "orchard.usdz"),
 ]);
 const orchard = read(join(project, "orchard.usdz"));
+const early = [
+  ...Buffer.from(`#usda 1.0
+def Cube "A" {
+  double3 xformOp:translate.timeSamples = { -10: (0, 0, 0), 10: (1, 0, 0) }
+  uniform token[] xformOpOrder = ["xformOp:translate"]
+}`),
+];
 const [browser, built] = await Promise.all([launch(), publish(project)]);
 const faults: string[] = [];
 
@@ -128,7 +135,9 @@ describe("the package in a Vite app", () => {
     assert.deepEqual([a.counts.statistics.instances, a.counts.missingAssets], [24, []]);
 
     const { coloured, mean, worstInside } = compare(a.picture, b.picture);
-    t.diagnostic(`they differ by ${mean.toFixed(2)} of 255 on average, and by ${worstInside} at most off the edges`);
+    t.diagnostic(
+      `they differ by ${mean.toFixed(2)} of 255 on average, and by ${worstInside} at most off the edges`,
+    );
     assert.ok(coloured > 0.05 * SIZE ** 2 && mean < 2 && worstInside <= 8);
   });
 
@@ -233,6 +242,45 @@ describe("the package in a Vite app", () => {
       await page.evaluate(() => babylon.engine.scenes.at(-1)?.dispose());
     });
   }
+
+  test("babylon: tracks that start before time code 0 keep their keys in order", async () => {
+    const tracks = await pages.babylon.evaluate(async (bytes) => {
+      const scene = new babylon.Scene(babylon.engine);
+      const { container } = await babylon.loadUsdIntoSceneAsync(scene, Uint8Array.from(bytes));
+      const started = container.animationGroups.flatMap((group) => group.start(true).targetedAnimations);
+      const frames = started.map(({ animation }) => animation.getKeys().map(({ frame }) => frame));
+      scene.dispose();
+      return frames;
+    }, early);
+    assert.ok(tracks.some(([first = 0]) => first < 0));
+    for (const frames of tracks)
+      assert.deepEqual(
+        frames,
+        [...frames].sort((a, b) => a - b),
+      );
+  });
+
+  test("babylon: an open stage is drawn, follows an edit and ends its worker", async () => {
+    const page = pages.babylon;
+    const found = await page.evaluate(async (bytes) => {
+      const scene = new babylon.Scene(babylon.engine);
+      const stage = await usd.openStage(Uint8Array.from(bytes), { fileName: "orchard.usdz" });
+      const applier = new babylon.SceneApplier(scene);
+      await stage.follow((patch) => {
+        applier.apply(patch);
+      });
+      await applier.whenReady();
+      const before = applier.bounds()?.min.y ?? NaN;
+      await stage.apply([{ op: "SetTranslate", path: "/Orchard", value: [0, 2, 0] }]);
+      const rise = (applier.bounds()?.min.y ?? NaN) - before;
+      const instances = applier.meshes.reduce((sum, mesh) => sum + mesh.thinInstanceCount, 0);
+      stage.dispose();
+      applier.dispose();
+      scene.dispose();
+      return [instances, rise.toFixed(3), held().workers];
+    }, orchard);
+    assert.deepEqual(found, [24, "2.000", 0]);
+  });
 
   test("the copied runtime serves from another origin, and a wrong folder is named", async (t) => {
     execFileSync(join(project, "node_modules/.bin/scrim-usd"), ["copy", "public/scrim"], { cwd: project });

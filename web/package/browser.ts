@@ -25,8 +25,9 @@ const compiled = compileOnce(compile);
 export const host: Host = {
   compile: (runtime, base) => compiled(locate(runtime, "wasm", base), RUNTIMES[runtime].exported),
 
+  hasWorkers: typeof Worker !== "undefined",
+
   spawn(runtime, base, listener) {
-    if (typeof Worker === "undefined") return undefined;
     const url = locate(runtime, "worker", base);
     // A worker must be of the page's origin, but may import from another.
     const stub =

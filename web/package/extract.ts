@@ -34,10 +34,11 @@ function dispatch(
         else resolve(await runJob(job, caller));
       })
       .catch(reject);
-    const thread = host.spawn<FromWorker>("extract", base, {
-      onMessage: (message) => void hear(message).catch(reject),
+    const listener = {
+      onMessage: (message: FromWorker) => void hear(message).catch(reject),
       onError: reject,
-    });
+    };
+    const thread = host.hasWorkers ? host.spawn("extract", base, listener) : undefined;
     signal.addEventListener("abort", () => thread?.stop());
   });
 }
@@ -52,8 +53,12 @@ async function prepare(source: BinaryInput, options: ExtractOptions): Promise<Jo
   return { module, ...inputs, subdivide, resolveByFileName, fetches: options.fetch !== undefined };
 }
 
-/** Composes a USDA, USDC or USDZ file and gives its scene. A missing layer or image is only a warning. */
-export async function extract(source: BinaryInput, options: ExtractOptions = {}): Promise<Extraction> {
+/** `onFetched` sees the files of each round before the worker takes them. */
+export async function extractAndWatch(
+  source: BinaryInput,
+  options: ExtractOptions,
+  onFetched?: (files: Record<string, Uint8Array<ArrayBuffer>>) => void,
+): Promise<Extraction> {
   const start = performance.now();
   const { fetch = () => undefined, onProgress, onLog } = options;
   const { commands, data, report, description } = await within(options.signal, (signal) => {
@@ -62,10 +67,12 @@ export async function extract(source: BinaryInput, options: ExtractOptions = {})
         signal.throwIfAborted();
         onProgress?.(progress);
       },
-      supply(paths) {
+      async supply(paths) {
         const what = paths.length === 1 ? paths.join() : `${paths.length} files`;
         caller.progress({ phase: "fetching", message: `Fetching ${what}...` });
-        return fetchFiles(fetch, paths, signal);
+        const files = await fetchFiles(fetch, paths, signal);
+        onFetched?.(files);
+        return files;
       },
     };
     caller.progress({ phase: "initializing", message: "Starting scrim..." });
@@ -81,4 +88,9 @@ export async function extract(source: BinaryInput, options: ExtractOptions = {})
     missingAssets: baseNames(report.missingAssets),
     warnings: report.warnings,
   };
+}
+
+/** Composes a USDA, USDC or USDZ file and gives its scene. A missing layer or image is only a warning. */
+export function extract(source: BinaryInput, options: ExtractOptions = {}): Promise<Extraction> {
+  return extractAndWatch(source, options);
 }

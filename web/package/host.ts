@@ -8,18 +8,14 @@ export interface Listener<Message> {
 }
 
 export interface Thread {
-  post(message: unknown, transfer?: ArrayBuffer[]): void;
-  stop(): void;
+  post: (message: unknown, transfer?: ArrayBuffer[]) => void;
+  stop: () => void;
 }
 
 export interface Host {
   compile(runtime: RuntimeName, base: string | URL | undefined): Promise<WebAssembly.Module>;
-  /** Gives nothing where there are no workers. */
-  spawn<Message>(
-    runtime: RuntimeName,
-    base: string | URL | undefined,
-    listener: Listener<Message>,
-  ): Thread | undefined;
+  hasWorkers: boolean;
+  spawn<Message>(runtime: RuntimeName, base: string | URL | undefined, listener: Listener<Message>): Thread;
 }
 
 /** Each runtime's files, and an export by which its wasm is known. */

@@ -36,7 +36,7 @@ export async function readInputs(source: BinaryInput, options: SourceOptions) {
 }
 
 /** Nothing if the file does not exist. */
-export async function fetchFile(fetch: FetchFile, path: string, signal: AbortSignal) {
+async function fetchFile(fetch: FetchFile, path: string, signal: AbortSignal) {
   try {
     const answer = await fetch(path, signal);
     if (answer === null || answer === undefined) return undefined;

@@ -15,6 +15,8 @@ const compiled = compileOnce(async (url) => WebAssembly.compile(new Uint8Array(a
 export const host: Host = {
   compile: (runtime, base) => compiled(locate(RUNTIMES[runtime].wasm, base), RUNTIMES[runtime].exported),
 
+  hasWorkers: true,
+
   spawn(runtime, base, listener) {
     // Flags such as --input-type and --inspect-brk are the program's, and would stop the thread.
     const worker = new Worker(new URL("./node-thread.js", import.meta.url), {

@@ -6,17 +6,22 @@ import { Color4 } from "@babylonjs/core/Maths/math.color.js";
 import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import { Scene } from "@babylonjs/core/scene.js";
-import { loadUsdIntoSceneAsync } from "scrim-usd/babylon";
+import { SceneApplier, loadUsdIntoSceneAsync } from "scrim-usd/babylon";
 
 import { BACKGROUND, type Client, SUN, VIEW, namesOf } from "./client.js";
 
 declare global {
-  var babylon: { engine: Engine; Scene: typeof Scene; loadUsdIntoSceneAsync: typeof loadUsdIntoSceneAsync };
+  var babylon: {
+    engine: Engine;
+    Scene: typeof Scene;
+    SceneApplier: typeof SceneApplier;
+    loadUsdIntoSceneAsync: typeof loadUsdIntoSceneAsync;
+  };
 }
 
 export function create(canvas: HTMLCanvasElement): Client {
   const engine = new Engine(canvas, true, { preserveDrawingBuffer: true });
-  globalThis.babylon = { engine, Scene, loadUsdIntoSceneAsync };
+  globalThis.babylon = { engine, Scene, SceneApplier, loadUsdIntoSceneAsync };
   const scene = new Scene(engine);
   scene.clearColor = new Color4(BACKGROUND, BACKGROUND, BACKGROUND, 1);
   const camera = new ArcRotateCamera("camera", VIEW.alpha, VIEW.beta, VIEW.radius, Vector3.Zero(), scene);

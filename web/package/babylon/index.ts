@@ -13,6 +13,8 @@ import type { BinaryInput, ExtractOptions, Findings, PrimPaths, Timings } from "
 import { addCamera } from "./cameras.js";
 import { addLight, admitLights } from "./lights.js";
 
+export { SceneApplier } from "../../stage/babylon/applier.js";
+
 export interface LoadUsdOptions extends ExtractOptions {
   /** With false, nothing shows until `container.addAllToScene()`. The default is true. */
   addToScene?: boolean;
