@@ -85,3 +85,5 @@ endif()
 if(top_level AND WASI)
     add_subdirectory(web)
 endif()
+
+include(cmake/install.cmake)

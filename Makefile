@@ -170,3 +170,5 @@ format: $(NPM)
 
 clean:
 	rm -rf build
+
+include tools/install.mk

@@ -8,6 +8,10 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 # Fused multiply-adds would make output bytes depend on the processor.
 add_compile_options(-ffp-contract=off -fno-math-errno)
 
+if(MINGW) # C's printf formats, and not Microsoft's
+    add_compile_definitions(__USE_MINGW_ANSI_STDIO=1)
+endif()
+
 if(SCRIM_SANITIZE)
     add_compile_options(-fsanitize=${SCRIM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=${SCRIM_SANITIZE})

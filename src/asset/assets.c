@@ -116,7 +116,7 @@ static scrim_status configure(sc_assets *assets, const scrim_asset_options *opti
     char working[SC_OS_MAX_NAME];
     if (sc_assets_on_disk(assets) && sc_os_working_directory(working, sizeof working)) {
         assets->working_folder = sc_token_from(context, sc_str_from(working));
-        assets->short_names = root[0] != '/';
+        assets->short_names = !sc_address_is_absolute(sc_str_from(root));
     }
     (void)SC_PUSH(context, &assets->search_paths, 0); /* for the root's folder */
     for (size_t i = 0; i < options->search_path_count; i++)

@@ -68,8 +68,10 @@ static sc_token if_readable(search *s, sc_token identifier)
 static sc_token find_file(search *s, sc_str folder, sc_str path)
 {
     sc_assets *assets = s->assets;
-    if (sc_address_is_absolute(path) && path.data[0] != '/') /* no system here has drive letters */
+#if !defined(_WIN32)
+    if (sc_address_is_absolute(path) && path.data[0] != '/') /* a drive letter */
         return 0;
+#endif
     sc_token name = sc_assets_name(assets, folder, path);
     if (s->effort >= LOOSE_SPELLING)
         name = sc_assets_on_disk(assets)

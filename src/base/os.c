@@ -7,12 +7,14 @@
 #include "base/context.h"
 #include "base/error.h"
 
+#if !defined(_WIN32) /* see os_windows.c */
 double sc_os_milliseconds(void)
 {
     struct timespec now = {0};
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
+#endif
 
 #if defined(__wasm__)
 
@@ -86,7 +88,7 @@ bool sc_os_list_folder(const char *folder, bool (*visit)(void *user, const char 
     return false;
 }
 
-#else
+#elif !defined(_WIN32)
 
 #include <dirent.h>
 #include <errno.h>

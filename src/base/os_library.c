@@ -1,6 +1,6 @@
 #include "base/os_library.h"
 
-#ifndef __wasm__
+#if !defined(__wasm__) && !defined(_WIN32)
 
 #include <dlfcn.h>
 

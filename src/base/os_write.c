@@ -26,7 +26,7 @@ scrim_status sc_os_replace(const char *name, scrim_bytes bytes, sc_os_last_check
     return sc_os_make_folder_for(name, error);
 }
 
-#else
+#elif !defined(_WIN32) /* see os_windows_write.c */
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,0 +1,32 @@
+# Installing, packaging and the promises to embedders; see docs/install.md. The Makefile includes this.
+PREFIX ?= /usr/local
+WHOLE = $(GRID) -DSCRIM_VIEW=ON
+
+.PHONY: install deb test-install check-interface renew-interface check-rooms
+
+install: build/view/page.js
+	tools/need native view grid
+	$(call build,build,$(WHOLE),distribution)
+	cmake --install build --prefix "$(PREFIX)"
+
+# Debian has no FMI Library for a package to depend on, so Modelica is left out while it is made.
+deb: build/view/page.js
+	tools/need native view grid deb
+	rm -f build/scrim_*.deb
+	$(call build,build,$(WHOLE) -DSCRIM_MODELICA=OFF,distribution) && cpack --config build/CPackConfig.cmake; \
+		status=$$?; cmake -S . -B build -USCRIM_MODELICA >/dev/null; exit $$status
+
+test-install: deb
+	tools/need install-tests
+	tests/install/package build/scrim_*.deb
+	tests/install/fetch
+
+check-interface: check-rooms
+renew-interface: INTERFACE_FLAGS = --renew
+check-interface renew-interface:
+	tools/need native view grid interface
+	$(call build,build,$(WHOLE),distribution)
+	python3 tools/interface.py build tests/install/interface.txt $(INTERFACE_FLAGS)
+
+check-rooms:
+	tools/check-rooms
