@@ -98,7 +98,7 @@ write_basic_package_version_file("${staging}/scrim-config-version.cmake" COMPATI
 install(FILES "${staging}/scrim-config-version.cmake" DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/scrim)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(FILES README.md TYPE DOC)
-install(DIRECTORY docs examples TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN CMakeLists.txt EXCLUDE)
 
 # Appends the programs that `folder` and those below it build to `programs`.
 function(scrim_find_programs folder)

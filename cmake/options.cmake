@@ -8,8 +8,9 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 # Fused multiply-adds would make output bytes depend on the processor.
 add_compile_options(-ffp-contract=off -fno-math-errno)
 
-if(MINGW) # C's printf formats, and not Microsoft's
-    add_compile_definitions(__USE_MINGW_ANSI_STDIO=1)
+if(MINGW)
+    add_compile_definitions(__USE_MINGW_ANSI_STDIO=1) # C's printf formats, and not Microsoft's
+    add_compile_options(-Wno-float-conversion)        # its isfinite() sets this off
 endif()
 
 if(SCRIM_SANITIZE)

@@ -7,7 +7,9 @@
 
 #include "scrim/context.h"
 
-#if defined(__GNUC__)
+#if defined(__MINGW32__) && !defined(__clang__)
+#define SC_PRINTF(string, first) __attribute__((format(gnu_printf, string, first)))
+#elif defined(__GNUC__)
 #define SC_PRINTF(string, first) __attribute__((format(printf, string, first)))
 #else
 #define SC_PRINTF(string, first)

@@ -48,8 +48,8 @@ void sc_os_run_threads(uint32_t count, void (*worker)(void *data, uint32_t index
     for (; started + 1 < SC_MIN(count, SC_MAX_THREADS); started++) {
         thread *t = &threads[started];
         *t = (thread){.worker = worker, .data = data, .index = started + 1};
-        t->handle =
-            (HANDLE)_beginthreadex(NULL, THREAD_STACK, thread_main, t, STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
+        t->handle = (HANDLE)_beginthreadex(NULL, THREAD_STACK, thread_main, t,
+                                           STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
         if (!t->handle)
             break;
     }
@@ -212,7 +212,8 @@ bool sc_os_real_name(const char *name, char real[SC_OS_MAX_NAME])
     wchar_t wide[SC_OS_MAX_NAME];
     DWORD length = GetFinalPathNameByHandleW(handle, wide, SC_OS_MAX_NAME, FILE_NAME_NORMALIZED);
     CloseHandle(handle);
-    /* It starts with \\?\ and then a drive. A share that has no drive has no name that an address can hold. */
+    /* It starts with \\?\ and then a drive. A share that has no drive has no name that an address can hold.
+     */
     return length > 5 && length < SC_OS_MAX_NAME && wide[5] == ':' && narrow(wide + 4, real, SC_OS_MAX_NAME);
 }
 

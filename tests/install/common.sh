@@ -37,3 +37,5 @@ extracts() {
     cmp commands.bin expected/commands.bin
     cmp data.bin expected/data.bin
 }
+
+libraries_of() { readelf -d "$1" | grep -oP '\[\Klib[^.]*\.so' | sort | xargs; }

@@ -1,4 +1,4 @@
-// The optional parts together, from C++: parts ROVER.usda
+// The optional parts together, from C++. It prints where the rover is after 5 s: parts ROVER.usda
 #include <cstdio>
 
 #include <scrim/grid_client.h>
@@ -14,9 +14,10 @@ static bool drives(scrim_world *world, scrim_error *error)
     scrim_sim *sim = nullptr;
     double start = 0, end = 0;
     bool sound = !scrim_sim_create(world, &options, &sim, error) && !scrim_sim_get(sim, port, &start, error);
-    while (sound && scrim_sim_time(sim) < 5)
+    for (int tick = 0; sound && tick < 300; tick++)
         sound = !scrim_sim_step(sim, error);
     sound = sound && !scrim_sim_get(sim, port, &end, error) && (end - start) * (end - start) > 1;
+    std::printf("%.17g\n", end);
     scrim_sim_release(sim);
     return sound;
 }
@@ -44,8 +45,9 @@ static bool reads_llsd(scrim_context *context, scrim_error *error)
 {
     const char text[] = "<llsd><integer>7</integer></llsd>";
     scrim_llsd *value = nullptr;
-    bool sound = !scrim_llsd_read(context, {text, sizeof text - 1}, SCRIM_LLSD_AS_XML, &value, nullptr, error) &&
-                 value->integer == 7;
+    bool sound =
+        !scrim_llsd_read(context, {text, sizeof text - 1}, SCRIM_LLSD_AS_XML, &value, nullptr, error) &&
+        value->integer == 7;
     scrim_llsd_release(value);
     return sound;
 }
