@@ -145,8 +145,8 @@ bench-browser: package
 # clang-tidy gets one file a run, as version 14 carries analyzer state from one to the next.
 lint: $(NPM)
 	tools/need native view grid wasm tests sanitizers lint python
-	clang-format --dry-run --Werror $(C_FILES) bench/*.cpp tests/*.cpp tests/*/*.cpp
-	shellcheck .ci/run $$(grep -rlE '^#!.*sh$$' tools tests)
+	clang-format --dry-run --Werror $(C_FILES) bench/*.cpp tests/*.cpp tests/*/*.cpp tests/*/*/*.cpp
+	shellcheck .ci/run $$(grep -rlE '^#!.*sh$$' examples tools tests)
 	node_modules/.bin/prettier --check --log-level=warn $(WEB_FILES)
 	node_modules/.bin/tsc
 	node_modules/.bin/tsc -p tests/grid
@@ -159,12 +159,12 @@ lint: $(NPM)
 	cmake -S . -B build/lint $(ADDRESS) -DSCRIM_VIEW=ON -DSCRIM_PYTHON=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON >/dev/null
 	for file in web/*/bridge.c; do \
 		clang-tidy --quiet $$file -- --target=wasm32-wasi -std=c11 -Iinclude -Isrc -Iapp -Iapp/edit || exit; done
-	printf '%s\n' $(filter-out web/% %.h,$(C_FILES)) | \
+	printf '%s\n' $(filter-out web/% tests/install/% %.h,$(C_FILES)) | \
 		xargs -n 1 -P $(JOBS) clang-tidy --quiet -p build/lint --extra-arg=-fno-caret-diagnostics
 
 format: $(NPM)
 	tools/need lint
-	clang-format -i $(C_FILES) bench/*.cpp tests/*.cpp tests/*/*.cpp
+	clang-format -i $(C_FILES) bench/*.cpp tests/*.cpp tests/*/*.cpp tests/*/*/*.cpp
 	node_modules/.bin/prettier --write --log-level=warn $(WEB_FILES)
 	tools/conda-run lint ruff format -q .
 
