@@ -7,6 +7,7 @@ command, a flag, a remote method or an op. Layouts are those of 64-bit Linux.
 import argparse
 import json
 import re
+import socket
 import subprocess
 import sys
 import tempfile
@@ -22,6 +23,10 @@ HEADERS = "".join(f"#include <scrim/{path.name}>\n" for path in sorted((ROOT / "
 UNCERTAIN_LIBRARIES = {"libscrim_modelica", "libscrim_python"}
 # What moves with every addition.
 MOVING_CONSTANT = re.compile(r"SCRIM_VERSION.*|.*_COUNT")
+HANDSHAKE = (
+    b"GET /rpc?%s HTTP/1.1\r\nHost: 127.0.0.1:%s\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
+    b"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n"
+)
 
 
 def run(*command: str | Path, given: str = "") -> str:
@@ -114,9 +119,35 @@ def parameter(owner: str, schema: Node) -> Iterator[str]:
             yield from parameter(f"op {name} {argument}", inner)
 
 
+def ask_server(build: Path, request: bytes) -> bytes:
+    """The reply to a short request over the WebSocket of a `scrim serve` on an empty folder."""
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        subprocess.Popen([build / "scrim", "serve", folder, "-q", "--no-open"], stdout=subprocess.PIPE) as server,
+    ):
+        try:
+            address = server.stdout and re.search(rb"127.0.0.1:(\d+)/#(token=\w+)", server.stdout.readline())
+            if not address:
+                sys.exit("scrim serve printed no address")
+            with socket.create_connection(("127.0.0.1", int(address[1])), timeout=60) as link:
+                link.sendall(HANDSHAKE % (address[2], address[1]))
+                stream = link.makefile("rb")
+                while stream.readline().strip():
+                    pass
+                link.sendall(bytes([0x81, 0x80 | len(request), 0, 0, 0, 0]) + request)
+                while True:  # notifications may come first
+                    size = stream.read(2)[1]
+                    message = stream.read(size if size < 126 else int.from_bytes(stream.read(2 if size == 126 else 8)))
+                    if "id" in json.loads(message):
+                        return message
+        finally:
+            server.terminate()
+
+
 def methods(build: Path) -> Iterator[str]:
     request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "rpc.discover"})
-    for method in json.loads(run(build / "scrim", "edit", given=request + "\n"))["result"]["methods"]:
+    replies = run(build / "scrim", "edit", given=request + "\n"), ask_server(build, request.encode())
+    for method in (method for reply in replies for method in json.loads(reply)["result"]["methods"]):
         required = sorted(given["name"] for given in method["params"] if given["required"])
         yield f"method {method['name']} requires ({', '.join(required)})"
         for given in method["params"]:
