@@ -54,6 +54,7 @@ web: build/web/babylon-usd-importer.worker.js build/web/scrim-stage.js build/vie
 	tools/need native wasm
 	$(call build,build/wasm,--no-warn-unused-cli --toolchain cmake/wasm32.cmake -DSCRIM_APP=OFF)
 	cp build/wasm/web/*.wasm build/web/
+	cp build/web/scrim-stage.wasm build/view/
 
 $(NPM): package-lock.json
 	tools/need node
@@ -65,8 +66,9 @@ build/web/babylon-usd-importer.worker.js: $(NPM) $(wildcard web/*.ts web/runtime
 build/web/scrim-stage.js: $(NPM) $(wildcard web/*.ts web/runtime/*.ts web/stage/*.ts)
 	$(ESBUILD) --minify scrim-stage=web/stage/index.ts scrim-stage.worker=web/stage/worker.ts --outdir=$(@D)
 
-build/view/page.js: $(NPM) $(wildcard web/*.ts web/view/*)
-	$(ESBUILD) --minify --loader:.html=copy $(addprefix web/view/,index.html page.css page.ts worker.ts) --outdir=$(@D)
+build/view/page.js: $(NPM) $(wildcard web/*.ts web/runtime/*.ts web/stage/*.ts web/stage/*/*.ts web/view/*)
+	$(ESBUILD) --minify --loader:.html=copy index=web/view/index.html page=web/view/page.css page=web/view/page.ts \
+		scrim-stage.worker=web/stage/worker.ts --outdir=$(@D)
 
 # The workers stand alone, as a bundler copies them like any asset.
 package: web

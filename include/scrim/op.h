@@ -55,6 +55,7 @@ typedef struct scrim_op {
     scrim_joint joint;
     scrim_axis axis;
     bool active;
+    bool stage_units; /**< The literal of SET_ATTRIBUTE or SET_TIME_SAMPLE is written as given. */
 } scrim_op;
 
 #define SCRIM_OP(...) SCRIM_SIZED_(scrim_op, __VA_ARGS__)

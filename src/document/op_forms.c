@@ -12,6 +12,7 @@
 #define NAME NEEDED("name", STRING, name)
 #define TYPE NEEDED("type_name", STRING, type_name)
 #define TIME NEEDED("time", NUMBER, time)
+#define UNITS MAYBE("stage_units", BOOL, stage_units)
 
 static const sc_op_form forms[] = {
     [SCRIM_OP_REPLACE_SOURCE] = {"ReplaceSource", "Swaps the whole layer for USDA text.",
@@ -28,9 +29,9 @@ static const sc_op_form forms[] = {
     [SCRIM_OP_SET_ROTATE] = {"SetRotate", "Sets xformOp:rotateXYZ, in degrees with Y up.",
         {PATH, NEEDED("value", VECTOR, vector)}},
     [SCRIM_OP_SET_ATTRIBUTE] = {"SetAttribute", "Sets a default from a USDA literal; a string is given raw.",
-        {PATH, NAME, TYPE, NEEDED("value", STRING, text)}},
+        {PATH, NAME, TYPE, NEEDED("value", STRING, text), UNITS}},
     [SCRIM_OP_SET_TIME_SAMPLE] = {"SetTimeSample", "Writes one key from a USDA literal.",
-        {PATH, NAME, TYPE, TIME, NEEDED("value", STRING, text)}},
+        {PATH, NAME, TYPE, TIME, NEEDED("value", STRING, text), UNITS}},
     [SCRIM_OP_REMOVE_TIME_SAMPLE] = {"RemoveTimeSample", "Removes one of this layer's keys.",
         {PATH, NAME, TIME}},
     [SCRIM_OP_SET_RELATIONSHIP] = {"SetRelationship", "Sets a relationship's explicit targets.",

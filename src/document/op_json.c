@@ -6,7 +6,9 @@ static void write_argument(sc_json *json, const scrim_op *op, const sc_argument 
 {
     const char *const *string = sc_op_argument(op, argument);
     const double *numbers = sc_op_argument(op, argument);
-    if (argument->type == SC_ARGUMENT_STRING && !*string)
+    const bool *flag = sc_op_argument(op, argument);
+    if ((argument->type == SC_ARGUMENT_STRING && !*string) ||
+        (argument->type == SC_ARGUMENT_BOOL && argument->optional && !*flag))
         return;
     sc_json_key(json, argument->name);
     switch (argument->type) {
@@ -29,7 +31,7 @@ static void write_argument(sc_json *json, const scrim_op *op, const sc_argument 
         sc_json_double(json, *numbers);
         break;
     case SC_ARGUMENT_BOOL:
-        sc_json_bool(json, op->active);
+        sc_json_bool(json, *flag);
         break;
     case SC_ARGUMENT_JOINT:
         sc_json_string(json, sc_joint_names[op->joint]);

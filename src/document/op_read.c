@@ -50,7 +50,7 @@ static bool read_argument(const sc_json_value *value, const sc_argument *argumen
     case SC_ARGUMENT_NUMBER:
         return read_number(value, numbers);
     case SC_ARGUMENT_BOOL:
-        op->active = sc_json_is(value, SC_JSON_TRUE);
+        *(bool *)field = sc_json_is(value, SC_JSON_TRUE);
         return sc_json_is(value, SC_JSON_TRUE) || sc_json_is(value, SC_JSON_FALSE);
     case SC_ARGUMENT_JOINT:
         op->joint = (scrim_joint)(choice = choice_of(value, sc_joint_names));

@@ -274,8 +274,8 @@ scrim_status sc_op_set_value(sc_editor *e, const scrim_op *op, sc_path path)
     sc_value value = sc_value_pointing(SC_TYPE_STRING, &text, 1);
     if (!is_default || d.type.type != SC_TYPE_STRING || d.type.array)
         SC_TRY(sc_usda_read_literal(e->document->registry->scratch, text, d.type, path, &value, e->error));
-    SC_TRY(convert(e, sc_quantity_of(sc_token_str(e->context, s.type), sc_str_from(op->name), d.type), &d,
-                   &value));
+    sc_quantity quantity = sc_quantity_of(sc_token_str(e->context, s.type), sc_str_from(op->name), d.type);
+    SC_TRY(convert(e, op->stage_units ? SC_QUANTITY_NONE : quantity, &d, &value));
     if (!is_default || d.type.type == SC_TYPE_TIMECODE)
         adopt_stage_rate(e);
     if (is_default)

@@ -18,6 +18,7 @@ export const WORKER = "babylon-usd-importer.worker.js";
 export const WASM = "babylon-usd-importer.wasm";
 
 const TYPES: Record<string, string> = {
+  ".css": "text/css",
   ".html": "text/html",
   ".js": "text/javascript",
   ".wasm": "application/wasm",

@@ -250,6 +250,10 @@ static void values_are_converted_to_the_stages_units(void **state)
         {"/M", "xformOp:scale", SET("/M", "xformOp:scale", "float3", "(1, 2, 3)"), "(1, 3, 2)"},
         {"/M", "xformOp:orient", SET("/M", "xformOp:orient", "quatf", "(0, 0, 1, 0)"), "(0, 0, 0, 1)"},
         {"/S", "radius", SET("/S", "radius", "double", "0.5"), "50"},
+        {"/S", "radius",
+         "{'op':'SetAttribute','path':'/"
+         "S','name':'radius','type_name':'double','value':'0.5','stage_units':true}",
+         "0.5"},
         {"/Other", "radius", SET("/Other", "radius", "double", "0.5"), "0.5"},
         {"/C", "focalLength", SET("/C", "focalLength", "float", "0.035"), "35"},
         {"/C", "clippingRange", SET("/C", "clippingRange", "float2", "(1, 2)"), "(100, 200)"}};

@@ -5,6 +5,15 @@ export type Vector = [x: number, y: number, z: number];
 /** The base layer, the durable overlay, and the one that is never saved. */
 export type Layer = "@root@" | "@runtime@" | "@view@";
 
+interface Assignment {
+  path: string;
+  name: string;
+  type_name: string;
+  value: string;
+  /** The value is in the stage's own units and axes, and is written as given. */
+  stage_units?: boolean;
+}
+
 /** Lengths are in metres with Y up. An attribute's `value` is a USDA literal, but a `string` is given raw. */
 export type Op =
   | { op: "ReplaceSource" | "Restore"; text: string }
@@ -12,8 +21,8 @@ export type Op =
   | { op: "RemovePrim"; path: string }
   | { op: "MovePrim"; from_path: string; to_path: string }
   | { op: "SetTranslate" | "SetRotate"; path: string; value: Vector }
-  | { op: "SetAttribute"; path: string; name: string; type_name: string; value: string }
-  | { op: "SetTimeSample"; path: string; name: string; type_name: string; time: number; value: string }
+  | ({ op: "SetAttribute" } & Assignment)
+  | ({ op: "SetTimeSample"; time: number } & Assignment)
   | { op: "RemoveTimeSample"; path: string; name: string; time: number }
   | { op: "SetRelationship"; path: string; name: string; targets: string[] }
   | { op: "SetConnection"; path: string; name: string; type_name: string; sources: string[] }

@@ -1,4 +1,4 @@
-// A photographer's studio, computed and not downloaded, around a subject of radius 1 at the origin.
+// A photographer's studio, computed and not downloaded, that fits itself around a subject of any size.
 import { Constants } from "@babylonjs/core/Engines/constants.js";
 import { DirectionalLight } from "@babylonjs/core/Lights/directionalLight.js";
 import { ShadowGenerator } from "@babylonjs/core/Lights/Shadows/shadowGenerator.js";
@@ -7,15 +7,17 @@ import { ImageProcessingConfiguration } from "@babylonjs/core/Materials/imagePro
 import "@babylonjs/core/Materials/Textures/baseTexture.polynomial.js";
 import type { InternalTexture } from "@babylonjs/core/Materials/Textures/internalTexture.js";
 import { RawCubeTexture } from "@babylonjs/core/Materials/Textures/rawCubeTexture.js";
-import { Color3 } from "@babylonjs/core/Maths/math.color.js";
+import { Color3, Color4 } from "@babylonjs/core/Maths/math.color.js";
 import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import { SphericalHarmonics, SphericalPolynomial } from "@babylonjs/core/Maths/sphericalPolynomial.js";
-import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import { CreateGround } from "@babylonjs/core/Meshes/Builders/groundBuilder.js";
+import { CreateLineSystem } from "@babylonjs/core/Meshes/Builders/linesBuilder.js";
+import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import { ToHalfFloat } from "@babylonjs/core/Misc/textureTools.js";
 import type { Scene } from "@babylonjs/core/scene.js";
 
 const SIZE = 64;
+const GRID_REACH = 14;
 const KEY = new Vector3(-0.5, 0.75, 0.7).normalize();
 
 // Each lamp is a Gaussian on the sphere. Blurring one only widens it, so the rough levels of the
@@ -102,37 +104,83 @@ function createEnvironment(scene: Scene): RawCubeTexture {
   return cube;
 }
 
-/** Lights `meshes`, which cast shadows on each other and on an unseen floor at height `floorY`. */
-export function lightStudio(scene: Scene, meshes: AbstractMesh[], floorY: number): void {
-  scene.environmentTexture = createEnvironment(scene);
-  scene.imageProcessingConfiguration.toneMappingEnabled = true;
-  scene.imageProcessingConfiguration.toneMappingType =
-    ImageProcessingConfiguration.TONEMAPPING_KHR_PBR_NEUTRAL;
+/** Lines that fade with distance, `GRID_REACH` cells each way from the origin. */
+function createGrid(scene: Scene): Mesh {
+  const steps = Array.from({ length: 2 * GRID_REACH + 1 }, (_, i) => i - GRID_REACH);
+  const lines = steps.flatMap((a) => [
+    steps.map((b) => new Vector3(a, 0, b)),
+    steps.map((b) => new Vector3(b, 0, a)),
+  ]);
+  const shade = (point: Vector3) =>
+    new Color4(0.7, 0.75, 0.9, 0.2 * Math.max(0, 1 - point.length() / GRID_REACH));
+  return CreateLineSystem(
+    "grid",
+    { lines, colors: lines.map((line) => line.map(shade)), useVertexAlpha: true },
+    scene,
+  );
+}
 
-  const key = new DirectionalLight("key", KEY.negate(), scene);
-  key.position = KEY.scale(2);
-  key.diffuse = new Color3(1, 0.95, 0.87);
-  key.intensity = 2.4;
-  key.shadowFrustumSize = 2.2;
-  key.shadowMinZ = 0.9;
-  key.shadowMaxZ = 6;
-
-  const shadows = new ShadowGenerator(2048, key);
-  shadows.usePercentageCloserFiltering = true;
-  shadows.bias = 0.001;
-  shadows.normalBias = 0.004;
-  const map = shadows.getShadowMap();
-  if (map) map.renderList = [...meshes];
-  for (const mesh of meshes) if (!mesh.isAnInstance) mesh.receiveShadows = true;
-
+/** A floor that is unseen but for the shadows on it. */
+function createFloor(scene: Scene): Mesh {
   const floor = CreateGround("floor", { width: 8, height: 8 }, scene);
   const shade = new BackgroundMaterial("floor", scene);
   shade.shadowOnly = true;
   shade.primaryColor = Color3.Black();
   shade.alpha = 0.22;
+  shade.disableDepthWrite = true;
   // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- a mixin hides its base
   floor.material = shade;
-  floor.position.y = floorY - 0.002;
   floor.receiveShadows = true;
-  floor.alphaIndex = 0; // Before the scene's own see-through surfaces.
+  return floor;
+}
+
+export class Studio {
+  private readonly key: DirectionalLight;
+  private readonly shadows: ShadowGenerator;
+  private readonly floor: Mesh;
+  private readonly grid: Mesh;
+
+  constructor(private readonly scene: Scene) {
+    scene.environmentTexture = createEnvironment(scene);
+    scene.imageProcessingConfiguration.toneMappingEnabled = true;
+    scene.imageProcessingConfiguration.toneMappingType =
+      ImageProcessingConfiguration.TONEMAPPING_KHR_PBR_NEUTRAL;
+    this.key = new DirectionalLight("key", KEY.negate(), scene);
+    this.key.diffuse = new Color3(1, 0.95, 0.87);
+    this.key.intensity = 2.4;
+    this.shadows = new ShadowGenerator(2048, this.key);
+    this.shadows.usePercentageCloserFiltering = true;
+    this.shadows.bias = 0.001;
+    this.floor = createFloor(scene);
+    this.grid = createGrid(scene);
+    this.floor.alphaIndex = this.grid.alphaIndex = 0; // Before the scene's own see-through surfaces.
+  }
+
+  /** With its lamps off, a little light remains so that nothing is black. */
+  switchLamps(on: boolean): void {
+    this.key.setEnabled(on);
+    this.floor.setEnabled(on);
+    this.scene.environmentIntensity = on ? 1 : 0.15;
+  }
+
+  /** Lights `meshes`, which lie within `radius` of `centre` and no lower than `floorY`. */
+  fit(meshes: Mesh[], centre: Vector3, radius: number, floorY: number): void {
+    this.key.position = centre.add(KEY.scale(2 * radius));
+    this.key.shadowFrustumSize = 2.2 * radius;
+    this.key.shadowMinZ = 0.9 * radius;
+    this.key.shadowMaxZ = 6 * radius;
+    this.key.forceProjectionMatrixCompute();
+    this.shadows.normalBias = 0.004 * radius;
+    const map = this.shadows.getShadowMap();
+    // Shadows do not follow the camera, so they are drawn once for each change.
+    if (map) Object.assign(map, { renderList: [...meshes], refreshRate: 0 });
+
+    const y = floorY - 0.002 * radius;
+    this.floor.position.set(centre.x, y, centre.z);
+    this.floor.scaling.setAll(radius);
+    const power = 10 ** Math.floor(Math.log10(radius / 4));
+    const cell = power * (radius / power > 20 ? 5 : radius / power > 8 ? 2 : 1);
+    this.grid.position.set(Math.round(centre.x / cell) * cell, y, Math.round(centre.z / cell) * cell);
+    this.grid.scaling.setAll(cell);
+  }
 }

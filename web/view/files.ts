@@ -1,0 +1,64 @@
+// The project's stages, by folder.
+import { button, fill, h, icon, iconButton, note } from "./dom.js";
+import { nameOf, parentOf } from "./paths.js";
+import type { Workbench } from "./workbench.js";
+
+const MOST_LISTED = 500;
+
+export interface FileActions {
+  open(path: string): unknown;
+  create(): unknown;
+  upload(): unknown;
+}
+
+export function filesPanel(bench: Workbench, actions: FileActions): HTMLElement {
+  const filter = h("input", {
+    type: "search",
+    placeholder: "Filter",
+    "aria-label": "Filter files",
+    spellcheck: "false",
+  });
+  const list = h("nav", { class: "files", "aria-label": "Files" });
+  const row = (path: string) => {
+    const current = bench.focused?.document.file === `${bench.server?.folder ?? ""}/${path}`;
+    const element = button("", () => actions.open(path), {
+      title: path,
+      "aria-label": path,
+      "data-key": path,
+      "aria-current": current,
+    });
+    element.append(
+      icon("file"),
+      h("span", { class: "name" }, nameOf(path)),
+      h("small", {}, path.includes("/") && parentOf(path)),
+    );
+    return element;
+  };
+  const draw = () => {
+    const stages = bench.files.filter(
+      ({ kind, path }) => kind === "stage" && path.toLowerCase().includes(filter.value.toLowerCase()),
+    );
+    fill(
+      list,
+      ...stages.slice(0, MOST_LISTED).map(({ path }) => row(path)),
+      !stages.length &&
+        note(
+          filter.value
+            ? "No stage has that in its path."
+            : "There is no USD file here yet. Drop one, or make a new stage.",
+        ),
+      stages.length > MOST_LISTED &&
+        note(`${(stages.length - MOST_LISTED).toLocaleString()} more. Filter to find them.`),
+    );
+  };
+  filter.oninput = draw;
+  bench.on(["files"], draw);
+  const bar = h(
+    "div",
+    { class: "bar" },
+    filter,
+    iconButton("add", "New stage", () => actions.create()),
+    iconButton("upload", "Copy files into the project", () => actions.upload()),
+  );
+  return h("div", { class: "column" }, bar, list);
+}
