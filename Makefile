@@ -125,10 +125,13 @@ test-address:
 	$(call build,build/address,$(ADDRESS))
 	ctest --test-dir build/address -j $(JOBS) --output-on-failure
 
+# Only the tests that start threads.
+THREADED = assets author base clips extract_api extract_geometry extract_instances stage usda_arrays grid_client grid_serve
+
 test-thread:
 	tools/need native grid tests sanitizers
-	$(call build,build/thread,$(SANITIZED) -DSCRIM_SANITIZE=thread -DSCRIM_TESTS=ON)
-	ctest --test-dir build/thread -j $(JOBS) --output-on-failure
+	$(call build,build/thread,$(SANITIZED) "-DCMAKE_C_FLAGS=-O0 -gline-tables-only" -DSCRIM_SANITIZE=thread -DSCRIM_TESTS=ON,$(THREADED:%=test_%))
+	ctest --test-dir build/thread -j $(JOBS) --output-on-failure -R "^($$(echo $(THREADED) | tr ' ' '|'))$$"
 
 fuzz:
 	tools/need native grid tests sanitizers

@@ -3,6 +3,8 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(test_libraries REQUIRED IMPORTED_TARGET cmocka liblz4 jansson zlib expat)
 
+add_compile_options(-O0) # they take longer to optimise than to run
+
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC . ../src)
