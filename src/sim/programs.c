@@ -218,7 +218,8 @@ static void plan(sc_sim *sim, sc_path prim, const sc_targets *members)
     sc_running *r = sc_alloc(sim->context, sizeof *r);
     if (!r)
         return;
-    *r = (sc_running){.program = {sim, sim->context, &sim->options, .prim = prim}, .arena = SC_ARENA(sim->context)};
+    *r = (sc_running){.program = {sim, sim->context, &sim->options, .prim = prim},
+                      .arena = SC_ARENA(sim->context)};
     sc_variable_list variables = {0};
     bool runs = members ? plan_network(sim, r, *members, &variables) : plan_single(sim, r, &variables);
     r->program.variables = SC_ARRAY(&r->arena, sc_variable, variables.count);

@@ -12,11 +12,12 @@
     "double3 xformOp:translate = " place "\nuniform token[] xformOpOrder = [\"xformOp:translate\"]\n"
 #define JOINT(kind, name, apis, from, to) \
     PRIM("Physics" kind "Joint", name, apis, "rel physics:body0 = <" from ">\nrel physics:body1 = <" to ">\n")
-#define LEG(foot)                                                                                   \
-    BALL("Hull", "")                                                                                \
-    BALL("Strut", "")                                                                               \
-    BALL("Foot", AT(foot)) JOINT("Prismatic", "S", "\"PhysicsDriveAPI:linear\"", "/Hull", "/Strut") \
-        JOINT("Fixed", "F", "", "/Strut", "/Foot")
+#define LEG(foot)                                                            \
+    BALL("Hull", "")                                                         \
+    BALL("Strut", "")                                                        \
+    BALL("Foot", AT(foot))                                                   \
+    JOINT("Prismatic", "S", "\"PhysicsDriveAPI:linear\"", "/Hull", "/Strut") \
+    JOINT("Fixed", "F", "", "/Strut", "/Foot")
 #define PAIRS(body) \
     PRIM("Sphere", "A", RIGID "," SOLID ",\"PhysicsFilteredPairsAPI\"", body PRIM("Cube", "Part", SOLID, ""))
 #define GROUP(body) BALL("A", "") PRIM("PhysicsCollisionGroup", "G", "", body)
