@@ -10,13 +10,13 @@
 #include "base/half.h"
 #include "base/os_library.h"
 
-#define FUNCTIONS(F)                                                                              \
-    F(TIFFOpenOptionsAlloc)                                                                       \
-    F(TIFFOpenOptionsFree)                                                                        \
-    F(TIFFOpenOptionsSetErrorHandlerExtR)                                                         \
-    F(TIFFOpenOptionsSetWarningHandlerExtR)                                                       \
-    F(TIFFClientOpenExt) F(TIFFClose) F(TIFFGetFieldDefaulted) F(TIFFIsTiled) F(TIFFReadScanline) \
-        F(TIFFReadTile) F(TIFFReadRGBAImageOriented)
+/* clang-format off */
+#define FUNCTIONS(F) \
+    F(TIFFOpenOptionsAlloc) F(TIFFOpenOptionsFree) F(TIFFOpenOptionsSetErrorHandlerExtR) \
+    F(TIFFOpenOptionsSetWarningHandlerExtR) F(TIFFClientOpenExt) F(TIFFClose) \
+    F(TIFFGetFieldDefaulted) F(TIFFIsTiled) F(TIFFReadScanline) \
+    F(TIFFReadTile) F(TIFFReadRGBAImageOriented)
+/* clang-format on */
 
 typedef struct reader {
 #define MEMBER(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses): it is a declarator */
