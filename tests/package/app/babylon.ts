@@ -4,7 +4,7 @@ import { DirectionalLight } from "@babylonjs/core/Lights/directionalLight.js";
 import { HemisphericLight } from "@babylonjs/core/Lights/hemisphericLight.js";
 import { Color4 } from "@babylonjs/core/Maths/math.color.js";
 import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
-import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
+import { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import { Scene } from "@babylonjs/core/scene.js";
 import { SceneApplier, loadUsdIntoSceneAsync } from "scrim-usd/babylon";
 
@@ -31,7 +31,7 @@ export function create(canvas: HTMLCanvasElement): Client {
   return {
     async load(bytes, options) {
       const loaded = await loadUsdIntoSceneAsync(scene, bytes, options);
-      const meshes = loaded.container.meshes as Mesh[];
+      const meshes = loaded.container.meshes.filter((mesh) => mesh instanceof Mesh);
       return {
         ...loaded,
         drawn: () =>
@@ -49,6 +49,8 @@ export function create(canvas: HTMLCanvasElement): Client {
       scene.render();
       engine.endFrame();
     },
-    finish: async () => void (await engine.readPixels(0, 0, 1, 1)),
+    async finish() {
+      await engine.readPixels(0, 0, 1, 1);
+    },
   };
 }
