@@ -50,11 +50,12 @@ view: build/view/page.js
 	$(call build,build,-DSCRIM_VIEW=ON)
 	build/scrim view "$(FILE)"
 
-web: build/web/babylon-usd-importer.worker.js build/web/scrim-stage.js build/view/page.js
+web: build/web/babylon-usd-importer.worker.js build/stage/scrim-stage.js build/view/page.js
 	tools/need native wasm
 	$(call build,build/wasm,--no-warn-unused-cli --toolchain cmake/wasm32.cmake -DSCRIM_APP=OFF)
-	cp build/wasm/web/*.wasm build/web/
-	cp build/web/scrim-stage.wasm build/view/
+	cp build/wasm/web/babylon-usd-importer.wasm build/web/
+	cp build/wasm/web/scrim-stage.wasm build/stage/
+	cp build/stage/scrim-stage.wasm build/view/
 
 $(NPM): package-lock.json
 	tools/need node
@@ -63,7 +64,7 @@ $(NPM): package-lock.json
 build/web/babylon-usd-importer.worker.js: $(NPM) $(wildcard web/*.ts web/runtime/*.ts)
 	$(ESBUILD) --minify web/runtime/worker.ts --outfile=$@
 
-build/web/scrim-stage.js: $(NPM) $(wildcard web/*.ts web/runtime/*.ts web/stage/*.ts)
+build/stage/scrim-stage.js: $(NPM) $(wildcard web/*.ts web/runtime/*.ts web/stage/*.ts)
 	$(ESBUILD) --minify scrim-stage=web/stage/index.ts scrim-stage.worker=web/stage/worker.ts --outdir=$(@D)
 
 build/view/page.js: $(NPM) $(wildcard web/*.ts web/runtime/*.ts web/stage/*.ts web/stage/*/*.ts web/view/*)
@@ -78,7 +79,7 @@ package: web
 		$(foreach name,babylon lite,$(name)=web/package/$(name)/index.ts)
 	$(ESBUILD) --minify web/package/extract-worker.ts --outfile=build/package/dist/scrim-extract.worker.js
 	node_modules/.bin/tsc -p web/package/tsconfig.types.json --outDir build/package/types
-	install -m 644 build/web/*.wasm build/web/*.worker.js build/package/dist
+	install -m 644 build/web/* build/stage/*.wasm build/stage/*.worker.js build/package/dist
 	cp LICENSE web/package/package.json web/package/README.md build/package
 	cd build && npm pack ./package --loglevel=error
 

@@ -11,6 +11,9 @@ set_target_properties(scrim_command PROPERTIES OUTPUT_NAME scrim RUNTIME_OUTPUT_
 target_link_libraries(scrim_command PRIVATE scrim_cli)
 scrim_strict(scrim_command)
 
+find_path(CIVETWEB_INCLUDE_DIR civetweb.h)
+find_library(CIVETWEB_LIBRARY civetweb)
+
 add_subdirectory(grid)
 add_subdirectory(edit)
 if(SCRIM_EDIT)

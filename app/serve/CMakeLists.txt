@@ -1,5 +1,3 @@
-find_path(CIVETWEB_INCLUDE_DIR civetweb.h)
-find_library(CIVETWEB_LIBRARY civetweb)
 set(parts_found OFF)
 if(CIVETWEB_INCLUDE_DIR AND CIVETWEB_LIBRARY AND SCRIM_EDIT)
     set(parts_found ON)

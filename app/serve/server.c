@@ -61,6 +61,8 @@ static scrim_status take_folder(serve_server *server, app_run *run)
         return sc_fail(&run->error, SCRIM_ERROR_ARGUMENT, "name a project's folder, not the whole disk");
     if (!run->options.assets.root_folder)
         run->options.assets.root_folder = server->folder;
+    /* Saving writes a Twin's runtime layer, so one that was not read first would be lost. */
+    run->options.edit.restore_runtime = true;
     return app_check_strict(run);
 }
 

@@ -67,7 +67,7 @@ for (const [units, mirror] of [
     const text = `#usda 1.0\n(\n${units}\n)\ndef Xform "P" ${parent}\n`;
     const stage = await openStage(Buffer.from(text), {
       fileName: "a.usda",
-      wasmUrl: pathToFileURL("build/web/scrim-stage.wasm"),
+      wasmUrl: pathToFileURL("build/stage/scrim-stage.wasm"),
     });
     await stage.setTime(3);
     const subject = { stage, info: await stage.describe(), time: 3, parent: await worldOf(stage, "/P") };

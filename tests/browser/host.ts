@@ -42,6 +42,7 @@ export class Host {
   static async start(): Promise<Host> {
     const host = new Host();
     host.addFolder("/runtime/", "build/web");
+    host.addFolder("/runtime/", "build/stage");
     host.addFolder("/pages/", "build/browser/pages");
     host.add("/blank.html", "<!doctype html>");
     for (const client of [...CLIENTS, "stage"]) {

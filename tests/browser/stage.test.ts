@@ -16,7 +16,7 @@ import {
 import { inThisThread } from "../../web/stage/local.js";
 import { FIXTURES, listFiles } from "./host.js";
 
-const wasmUrl = pathToFileURL("build/web/scrim-stage.wasm");
+const wasmUrl = pathToFileURL("build/stage/scrim-stage.wasm");
 const open = (bytes: Uint8Array, options: OpenOptions = {}) => openStage(bytes, { wasmUrl, ...options });
 
 const SCENE = Buffer.from(`#usda 1.0

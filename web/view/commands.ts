@@ -30,11 +30,17 @@ export async function redo({ stage, document }: Preview): Promise<void> {
   if (document.redo_count) await stage.redo();
 }
 
+/** Its own folder is offered, since its relative references hold only there. */
+async function placeOf({ stage, document }: Preview): Promise<string> {
+  const { folder } = await stage.client.call("server.describe", {});
+  return document.file?.startsWith(`${folder}/`) ? document.file.slice(folder.length + 1) : document.name;
+}
+
 export async function save(preview: Preview, elsewhere = false): Promise<void> {
   const { stage, document } = preview;
   const answers =
     elsewhere || !document.file
-      ? await askFor("Save as", "Save", [{ label: "Path in the project", value: document.name }])
+      ? await askFor("Save as", "Save", [{ label: "Path in the project", value: await placeOf(preview) }])
       : [];
   if (!answers) return;
   const write = (overwrite: boolean) =>

@@ -113,6 +113,8 @@ export function conflictBanner(bench: Workbench): HTMLElement {
   bench.on(["document"], () => {
     const preview = bench.focused;
     if (!preview?.document.changed_on_disk) fill(element);
+    else if (!preview.document.dirty)
+      fill(element, "This file is gone from the disk, or can no longer be read. You see it as it was.");
     else
       fill(
         element,

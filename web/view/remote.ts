@@ -5,8 +5,8 @@ import type { DocumentInfo } from "../stage/methods.js";
 import { connect } from "../stage/socket.js";
 import { Stage } from "../stage/stage.js";
 import { insisting } from "./commands.js";
-import { askFor, tell } from "./dialogs.js";
-import { merged } from "./dom.js";
+import { ask, askFor, tell } from "./dialogs.js";
+import { merged, note } from "./dom.js";
 import { type Bundle, chooseRoot, hasLayer } from "./intake.js";
 import type { Question } from "./methods.js";
 import type { Preview } from "./preview.js";
@@ -90,9 +90,10 @@ export class Remote {
   /** Copies files into the project, and opens the stage among them. */
   async take(bundle: Bundle): Promise<void> {
     if (!this.bench.edits) throw new Error("This viewer shows one file. `scrim serve` takes more.");
-    let replaceAll = false;
+    const clashes = this.bench.files.map(({ path }) => path).filter((path) => bundle.has(path));
+    if (clashes.length && !(await ask("Replace these files?", clashes.map(note), ["Replace"]))) return;
     for (const [path, bytes] of bundle) {
-      const upload = (force: boolean) => this.upload(path, bytes, (replaceAll ||= force));
+      const upload = (force: boolean) => this.upload(path, bytes, force || clashes.includes(path));
       if (!(await insisting("Replace existing files", upload))) return;
     }
     const root = hasLayer(bundle) ? await chooseRoot(bundle) : null;
