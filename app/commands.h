@@ -31,6 +31,6 @@ void app_visit_assets(const sc_reader *reader, const sc_prim *prim,
 scrim_status app_extract_stage(app_run *run, scrim_writer data, scrim_extraction **extraction);
 
 /* Appends what an extraction draws, as indented lines. */
-void app_add_statistics(sc_text *out, const scrim_statistics *statistics);
+void app_add_statistics(sc_text *out, const scrim_extract_statistics *statistics);
 
 #endif

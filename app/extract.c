@@ -28,7 +28,7 @@ static void add_corner(sc_text *out, const double corner[3])
     sc_text_add_char(out, ')');
 }
 
-void app_add_statistics(sc_text *out, const scrim_statistics *s)
+void app_add_statistics(sc_text *out, const scrim_extract_statistics *s)
 {
     const struct {
         const char *before;
@@ -60,7 +60,7 @@ void app_add_statistics(sc_text *out, const scrim_statistics *s)
 static void print_summary(app_run *run, const scrim_extraction *extraction, double milliseconds)
 {
     sc_text *out = &run->out;
-    const scrim_statistics *statistics = scrim_extraction_statistics(extraction);
+    const scrim_extract_statistics *statistics = scrim_extraction_statistics(extraction);
     app_add_printable(out, run->options.file);
     sc_text_add_char(out, '\n');
     app_add_statistics(out, statistics);

@@ -182,7 +182,7 @@ static void add_files(sc_text *out, const char *heading, tallies *files)
     }
 }
 
-static void add_report(app_run *run, survey *s, const scrim_statistics *drawn)
+static void add_report(app_run *run, survey *s, const scrim_extract_statistics *drawn)
 {
     sc_text *out = &run->out;
     app_add_printable(out, run->options.file);

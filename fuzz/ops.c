@@ -28,8 +28,9 @@ static void run_line(scrim_document *document, char *line)
         return;
     for (char *at = line; (at = strchr(at, '~'));)
         *at = '\n';
-    scrim_op op = SCRIM_OP(.kind = (scrim_op_kind)(line[0] & 31), .joint = (scrim_joint)(line[1] >> 2 & 3),
-                           .axis = (scrim_axis)(line[1] >> 4 & 3), .active = line[1] & 4);
+    scrim_op op =
+        SCRIM_OP(.kind = (scrim_op_kind)(line[0] & 31), .joint = (scrim_attach_joint)(line[1] >> 2 & 3),
+                 .axis = (scrim_axis)(line[1] >> 4 & 3), .active = line[1] & 4);
     scrim_batch batch = SCRIM_BATCH(.layer = (scrim_edit_layer)(line[1] & 3), .ops = &op, .op_count = 1);
     line += 2;
     op.path = cut(&line, '\t');

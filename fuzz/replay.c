@@ -27,7 +27,7 @@ static void play(scrim_replay *replay, scrim_player *player)
     for (uint32_t i = 0; i < summary->group_count; i++) {
         scrim_player_play(player, i);
         scrim_player_set_weight(player, i, 1.0 / (1 + i % 3));
-        scrim_player_set_mask(player, i, SCRIM_MASK_EXCLUDE, (const char *[]){"Other"}, 1);
+        scrim_player_set_mask(player, i, SCRIM_PLAYER_MASK_EXCLUDE, (const char *[]){"Other"}, 1);
     }
     for (int frame = 0; frame < 3; frame++)
         scrim_player_advance(player, 0.37);

@@ -39,7 +39,7 @@ static void write_material(sc_json *json, const scrim_world_material *material)
     sc_json_end_object(json);
 }
 
-static void write_drawing(sc_json *json, const scrim_drawing *drawing)
+static void write_drawing(sc_json *json, const scrim_world_drawing *drawing)
 {
     const scrim_world_mesh *mesh = drawing->mesh;
     sc_json_begin_object(json);
@@ -108,7 +108,7 @@ static scrim_status get_entity(edit_call *call)
     if (entity->preview)
         edit_put_count(json, "preview", scrim_projection_describe(entity->projection)->id);
     sc_json_begin_array(sc_json_key(json, "drawings"));
-    for (const scrim_drawing *drawing = entity->drawing; drawing; drawing = drawing->next)
+    for (const scrim_world_drawing *drawing = entity->drawing; drawing; drawing = drawing->next)
         write_drawing(json, drawing);
     sc_json_end_array(json);
     if (entity->light)

@@ -209,7 +209,7 @@ static void add_message(sc_json *json, const scrim_grid_overrides *message, bool
     for (uint32_t face = 0; face < SCRIM_GRID_FACES; face++) {
         if (!(message->listed >> face & 1))
             continue;
-        scrim_grid_material merged = scrim_grid_merge(base, &message->faces[face]);
+        scrim_grid_material merged = scrim_grid_material_merge(base, &message->faces[face]);
         add_material(add_face_key(json, face), &merged);
     }
     sc_json_end_object(json);

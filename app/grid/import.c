@@ -118,7 +118,7 @@ scrim_status grid_import(app_run *run)
 
 import job = {.sources = { run, .arena = SC_ARENA(run->context) } };
     scrim_grid_importer_options options =
-        SCRIM_GRID_IMPORTER_OPTIONS(.fetch = fetch, .store = store, .warn = warn, .user = &job,
+        SCRIM_GRID_IMPORTER_OPTIONS(.fetch = fetch, .store = store, .report = warn, .user = &job,
                                     .store_path = "./" TEXTURES);
     SC_TRY(scrim_grid_importer_create(run->context, &options, &job.sources.importer, &run->error));
     scrim_status status = convert(&job, forms[form].format);

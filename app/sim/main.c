@@ -40,7 +40,7 @@ static void add_printed(sc_text *line, const char *text)
     sc_text_release(&spaced);
 }
 
-static void show_event(void *user, const scrim_event *event)
+static void show_event(void *user, const scrim_sim_event *event)
 {
     app_run *run = ((job *)user)->run;
     sc_text line;

@@ -43,7 +43,7 @@ static scrim_status call_for_script(void *user, const char *method, const char *
     return done ? SCRIM_OK : SCRIM_ERROR_ARGUMENT;
 }
 
-static void keep_event(void *user, const scrim_event *event)
+static void keep_event(void *user, const scrim_sim_event *event)
 {
     app_simulator *s = user;
     app_kept_event *kept = &s->events[s->event_count++ % APP_EVENTS_KEPT];

@@ -24,7 +24,7 @@ typedef struct app_simulator {
     scrim_error failure; /* that ended the playing */
     app_kept_event events[APP_EVENTS_KEPT];
     uint64_t event_count;
-    void (*on_event)(void *user, const scrim_event *event); /* may be NULL */
+    void (*on_event)(void *user, const scrim_sim_event *event); /* may be NULL */
     void *user;
 } app_simulator;
 

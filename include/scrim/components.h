@@ -62,8 +62,8 @@ typedef struct scrim_world_material {
 } scrim_world_material;
 
 /** A mesh to draw in its entity's space. A point instancer has one for each part of each prototype. */
-typedef struct scrim_drawing {
-    const struct scrim_drawing *next;
+typedef struct scrim_world_drawing {
+    const struct scrim_world_drawing *next;
     const scrim_world_mesh *mesh;
     const scrim_world_material *const *materials; /**< One for each subset. */
     bool double_sided;
@@ -73,7 +73,7 @@ typedef struct scrim_drawing {
     const float *joint_matrices; /**< From the mesh's vertices to that space, at the projection's time. */
     size_t joint_count;
     const float *morph_weights; /**< One for each of the mesh's targets. */
-} scrim_drawing;
+} scrim_world_drawing;
 
 typedef enum scrim_world_light_kind {
     SCRIM_WORLD_LIGHT_DISTANT,

@@ -78,11 +78,11 @@ SCRIM_API const scrim_twin *scrim_registry_twin(const scrim_registry *registry, 
 
 /* ---- Opening and saving ---- */
 
-typedef enum scrim_document_flags {
+typedef enum scrim_document_flag {
     SCRIM_DOCUMENT_READ_ONLY = 1, /**< Opening: refuse every change. */
     SCRIM_DOCUMENT_OVERWRITE = 2, /**< Saving: replace a file that holds another program's work. */
     SCRIM_DOCUMENT_DISCARD = 4    /**< Closing and reloading: give up unsaved edits. */
-} scrim_document_flags;
+} scrim_document_flag;
 
 /**
  * Opens a file, or a `lunco://` or `twin://` address. A file that is open already gives the same document.

@@ -33,13 +33,13 @@ typedef struct scrim_extract_options {
 #define SCRIM_EXTRACT_OPTIONS(...) SCRIM_SIZED_(scrim_extract_options, __VA_ARGS__)
 
 /** Only the library makes one, so later versions can append fields. */
-typedef struct scrim_statistics {
+typedef struct scrim_extract_statistics {
     uint64_t nodes, meshes, analytic_primitives, instances, materials, textures;
     uint64_t vertices, triangles; /**< Shared geometry counts once. */
     uint64_t command_bytes, data_bytes;
     double bounds_min[3], bounds_max[3]; /**< Around all that is drawn, in stage units; zero if nothing is. */
     double open_ms, read_ms, preparation_ms, packing_ms;
-} scrim_statistics;
+} scrim_extract_statistics;
 
 /**
  * A bad mesh, material or image costs only itself and a diagnostic. The result does not depend on the stage,
@@ -61,7 +61,7 @@ SCRIM_API scrim_bytes scrim_extraction_data(const scrim_extraction *extraction);
  * `version`, now 1, and docs/description.md gives its keys. */
 SCRIM_API scrim_bytes scrim_extraction_description(const scrim_extraction *extraction);
 
-SCRIM_API const scrim_statistics *scrim_extraction_statistics(const scrim_extraction *extraction);
+SCRIM_API const scrim_extract_statistics *scrim_extraction_statistics(const scrim_extraction *extraction);
 
 /** The stage's problems and then the extraction's own, by index; NULL past the last. */
 SCRIM_API const scrim_diagnostic *scrim_extraction_diagnostic(const scrim_extraction *extraction,

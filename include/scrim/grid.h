@@ -97,8 +97,8 @@ typedef struct scrim_grid_override {
 } scrim_grid_override;
 
 /** `base` is the asset, never the result of an earlier merge. */
-SCRIM_API scrim_grid_material scrim_grid_merge(const scrim_grid_material *base,
-                                               const scrim_grid_override *patch);
+SCRIM_API scrim_grid_material scrim_grid_material_merge(const scrim_grid_material *base,
+                                                        const scrim_grid_override *patch);
 
 /** The glTF text of an override, as ModifyMaterialParams takes it. No text is an empty patch. */
 SCRIM_API SCRIM_NODISCARD scrim_status scrim_grid_override_read_gltf(scrim_context *context, scrim_bytes text,

@@ -27,7 +27,7 @@ typedef struct scrim_grid_client_options {
     /** Stands in for the sleep between attempts. Returning false cancels the call. */
     bool (*wait)(void *user, uint32_t milliseconds);
     /** Hears of failures that do not fail the call, on the calling thread. */
-    void (*warn)(void *user, const scrim_diagnostic *warning);
+    void (*report)(void *user, const scrim_diagnostic *diagnostic);
     void *user;
 } scrim_grid_client_options;
 

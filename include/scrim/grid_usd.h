@@ -54,7 +54,7 @@ typedef struct scrim_grid_importer_options {
                           scrim_error *error);
     /** Saves a file that the USD names: a texture or, for a document, a mesh. A failure fails the call. */
     scrim_status (*store)(void *user, const scrim_file *file, scrim_error *error);
-    void (*warn)(void *user, const scrim_diagnostic *warning); /**< May be NULL. */
+    void (*report)(void *user, const scrim_diagnostic *diagnostic); /**< May be NULL. */
     void *user;
     const char *store_path; /**< The asset path of the stored files' folder. The default is "./textures". */
     const char *root;       /**< The name of the root prim that holds it all. The default is "Grid". */

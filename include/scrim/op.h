@@ -36,7 +36,11 @@ typedef enum scrim_op_kind {
     SCRIM_OP_RESTORE
 } scrim_op_kind;
 
-typedef enum scrim_joint { SCRIM_JOINT_FIXED, SCRIM_JOINT_REVOLUTE, SCRIM_JOINT_PRISMATIC } scrim_joint;
+typedef enum scrim_attach_joint {
+    SCRIM_ATTACH_FIXED,
+    SCRIM_ATTACH_REVOLUTE,
+    SCRIM_ATTACH_PRISMATIC
+} scrim_attach_joint;
 typedef enum scrim_axis { SCRIM_AXIS_X, SCRIM_AXIS_Y, SCRIM_AXIS_Z } scrim_axis;
 
 /** Fill it through SCRIM_OP(). An array of ops is stepped through by the `struct_size` of its first. */
@@ -52,7 +56,7 @@ typedef struct scrim_op {
     double vector[3];
     double rotation[3];
     double time;
-    scrim_joint joint;
+    scrim_attach_joint joint;
     scrim_axis axis;
     bool active;
     bool stage_units; /**< The literal of SET_ATTRIBUTE or SET_TIME_SAMPLE is written as given. */

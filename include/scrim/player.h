@@ -72,13 +72,13 @@ SCRIM_API void scrim_player_set_speed(scrim_player *player, uint32_t group, doub
  */
 SCRIM_API void scrim_player_set_weight(scrim_player *player, uint32_t group, double weight);
 
-typedef enum scrim_mask_mode { SCRIM_MASK_EXCLUDE, SCRIM_MASK_INCLUDE } scrim_mask_mode;
+typedef enum scrim_player_mask { SCRIM_PLAYER_MASK_EXCLUDE, SCRIM_PLAYER_MASK_INCLUDE } scrim_player_mask;
 
 /**
  * Lets the group move only the nodes, joints and morphs of these names, or all but those. The names are not
  * kept. Excluding none removes the mask.
  */
-SCRIM_API void scrim_player_set_mask(scrim_player *player, uint32_t group, scrim_mask_mode mode,
+SCRIM_API void scrim_player_set_mask(scrim_player *player, uint32_t group, scrim_player_mask mode,
                                      const char *const *names, size_t count);
 
 /**

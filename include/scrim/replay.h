@@ -29,9 +29,9 @@ typedef struct scrim_replay_summary {
 } scrim_replay_summary;
 
 typedef enum scrim_replay_wrap {
-    SCRIM_REPLAY_CLAMP,
-    SCRIM_REPLAY_REPEAT,
-    SCRIM_REPLAY_MIRROR
+    SCRIM_REPLAY_WRAP_CLAMP,
+    SCRIM_REPLAY_WRAP_REPEAT,
+    SCRIM_REPLAY_WRAP_MIRROR
 } scrim_replay_wrap;
 
 typedef struct scrim_replay_texture {
@@ -46,13 +46,13 @@ typedef struct scrim_replay_texture {
 } scrim_replay_texture;
 
 typedef enum scrim_replay_slot {
-    SCRIM_REPLAY_BASE_COLOR,
-    SCRIM_REPLAY_OPACITY,
-    SCRIM_REPLAY_NORMAL,
-    SCRIM_REPLAY_METALLIC,
-    SCRIM_REPLAY_ROUGHNESS,
-    SCRIM_REPLAY_OCCLUSION,
-    SCRIM_REPLAY_EMISSIVE
+    SCRIM_REPLAY_SLOT_BASE_COLOR,
+    SCRIM_REPLAY_SLOT_OPACITY,
+    SCRIM_REPLAY_SLOT_NORMAL,
+    SCRIM_REPLAY_SLOT_METALLIC,
+    SCRIM_REPLAY_SLOT_ROUGHNESS,
+    SCRIM_REPLAY_SLOT_OCCLUSION,
+    SCRIM_REPLAY_SLOT_EMISSIVE
 } scrim_replay_slot;
 
 typedef struct scrim_replay_material {
@@ -102,11 +102,11 @@ typedef struct scrim_replay_geometry {
 } scrim_replay_geometry;
 
 typedef enum scrim_replay_shape {
-    SCRIM_REPLAY_TRIANGLES,
-    SCRIM_REPLAY_CUBE,
-    SCRIM_REPLAY_SPHERE,
-    SCRIM_REPLAY_CYLINDER,
-    SCRIM_REPLAY_CONE
+    SCRIM_REPLAY_SHAPE_TRIANGLES,
+    SCRIM_REPLAY_SHAPE_CUBE,
+    SCRIM_REPLAY_SHAPE_SPHERE,
+    SCRIM_REPLAY_SHAPE_CYLINDER,
+    SCRIM_REPLAY_SHAPE_CONE
 } scrim_replay_shape;
 
 /** What can be drawn: triangles, or a shape centred on the origin. */

@@ -24,12 +24,12 @@ SCRIM_API const scrim_engine *scrim_engine_modelica(void);
 SCRIM_API const scrim_engine *scrim_engine_python(void);
 
 /** It lasts for the call. Later versions append fields. */
-typedef struct scrim_event {
+typedef struct scrim_sim_event {
     double time;
     const char *prim, *name;
     const char *severity; /**< As authored; "info" by default. What a script prints is named "print". */
     const char *text;     /**< Or "". */
-} scrim_event;
+} scrim_sim_event;
 
 typedef struct scrim_sim_options {
     uint32_t struct_size;
@@ -40,7 +40,7 @@ typedef struct scrim_sim_options {
     bool lenient;      /**< Let wires read a model's undeclared outputs, with a warning. */
     const char *cache; /**< The folder for compiled models. The default is in the user's cache. */
     void *user;
-    void (*on_event)(void *user, const scrim_event *event);
+    void (*on_event)(void *user, const scrim_sim_event *event);
     /** Lets scripts call the host's methods. `params` is a JSON object, and the result is written as JSON. */
     scrim_status (*call)(void *user, const char *method, const char *params, scrim_writer result,
                          scrim_error *error);

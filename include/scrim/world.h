@@ -40,7 +40,7 @@ typedef struct scrim_entity {
     bool visible;         /**< If not, it has no drawing and no light. */
     bool resets;          /**< Its transform is from the world, whatever its parent. */
     double transform[16]; /**< To its parent's space, in rows; the translation is at 12 to 14. */
-    const scrim_drawing *drawing; /**< The first of a list. These three may be NULL. */
+    const scrim_world_drawing *drawing; /**< The first of a list. These three may be NULL. */
     const scrim_world_light *light;
     const scrim_world_camera *camera;
 } scrim_entity;

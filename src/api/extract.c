@@ -40,7 +40,7 @@ static void keep_notes(scrim_extraction *extraction, const scrim_stage *stage, s
 static scrim_status pack(scrim_extraction *extraction, sc_packer *packer, const sc_scene *scene,
                          sc_diagnostics *diagnostics, scrim_error *error)
 {
-    scrim_statistics *statistics = &extraction->statistics;
+    scrim_extract_statistics *statistics = &extraction->statistics;
     double start = sc_os_milliseconds();
     SC_TRY(sc_packer_finish(packer, scene, &extraction->commands, statistics, diagnostics, error));
     sc_box bounds = sc_scene_bounds(scene);
@@ -128,7 +128,7 @@ scrim_bytes scrim_extraction_description(const scrim_extraction *extraction)
     return (scrim_bytes){extraction->description.data, extraction->description.size};
 }
 
-const scrim_statistics *scrim_extraction_statistics(const scrim_extraction *extraction)
+const scrim_extract_statistics *scrim_extraction_statistics(const scrim_extraction *extraction)
 {
     return &extraction->statistics;
 }

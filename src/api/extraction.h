@@ -10,7 +10,7 @@
 struct scrim_extraction {
     scrim_context *context;
     sc_text commands, data, description;
-    scrim_statistics statistics;
+    scrim_extract_statistics statistics;
     sc_arena arena; /* for the diagnostics' strings */
     SC_VEC(scrim_diagnostic) diagnostics;
     SC_VEC(sc_token) missing_assets;

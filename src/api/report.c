@@ -10,7 +10,7 @@ static void write_time(sc_json *json, const char *key, double milliseconds)
     sc_json_double(sc_json_key(json, key), floor(milliseconds * 1000) / 1000);
 }
 
-static void write_timings(sc_json *json, const scrim_statistics *s)
+static void write_timings(sc_json *json, const scrim_extract_statistics *s)
 {
     sc_json_begin_object(json);
     write_time(json, "totalMs", s->open_ms + s->read_ms + s->preparation_ms + s->packing_ms);
@@ -30,7 +30,7 @@ static void write_point(sc_json *json, const double point[3])
     sc_json_end_array(json);
 }
 
-static void write_statistics(sc_json *json, const scrim_statistics *s)
+static void write_statistics(sc_json *json, const scrim_extract_statistics *s)
 {
     sc_json_begin_object(json);
     sc_json_uint(sc_json_key(json, "nodes"), s->nodes);

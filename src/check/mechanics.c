@@ -116,26 +116,26 @@ static void lint_group(sc_linter *l, sc_prim_at at)
 }
 
 /* How far a collider reaches from its own origin along a direction in its own frame. */
-static double reach_of(const scrim_collider *c, sc_v3 d)
+static double reach_of(const scrim_physics_collider *c, sc_v3 d)
 {
     double reach = -INFINITY;
-    if (c->kind == SCRIM_COLLIDER_BOX)
+    if (c->kind == SCRIM_PHYSICS_COLLIDER_BOX)
         return (fabs(d.x) * c->size[0] + fabs(d.y) * c->size[1] + fabs(d.z) * c->size[2]) / 2;
-    if (c->kind == SCRIM_COLLIDER_CYLINDER)
+    if (c->kind == SCRIM_PHYSICS_COLLIDER_CYLINDER)
         return hypot(d.x, d.y) * c->radius + fabs(d.z) * c->length / 2;
-    if (c->kind < SCRIM_COLLIDER_PLANE)
-        return c->radius + (c->kind == SCRIM_COLLIDER_CAPSULE ? fabs(d.z) * c->length / 2 : 0);
+    if (c->kind < SCRIM_PHYSICS_COLLIDER_PLANE)
+        return c->radius + (c->kind == SCRIM_PHYSICS_COLLIDER_CAPSULE ? fabs(d.z) * c->length / 2 : 0);
     for (size_t i = 0; i < c->point_count; i++)
         reach = fmax(reach, sc_v3_dot(d, sc_v3_of(c->points + 3 * i)));
     return reach;
 }
 
 /* The same for all of a body's, in the world; minus infinity if it has none. */
-static double body_reach(const scrim_physics *physics, const scrim_body *body, sc_v3 direction)
+static double body_reach(const scrim_physics *physics, const scrim_physics_body *body, sc_v3 direction)
 {
     double reach = -INFINITY;
     for (size_t i = 0; i < physics->collider_count; i++) {
-        const scrim_collider *c = physics->colliders[i];
+        const scrim_physics_collider *c = physics->colliders[i];
         sc_rigid pose = sc_rigid_within(sc_rigid_of(&body->pose), sc_rigid_of(&c->pose));
         if (c->body == body)
             reach = fmax(reach, sc_v3_dot(direction, pose.p) +
@@ -144,8 +144,8 @@ static double body_reach(const scrim_physics *physics, const scrim_body *body, s
     return reach;
 }
 
-static void lint_foot(sc_linter *l, const scrim_physics *physics, const scrim_body *strut,
-                      const scrim_body *foot)
+static void lint_foot(sc_linter *l, const scrim_physics *physics, const scrim_physics_body *strut,
+                      const scrim_physics_body *foot)
 {
     const sc_v3 down = {0, -1, 0};
     double clearance = body_reach(physics, foot, down) - body_reach(physics, strut, down), longest = 0;
@@ -175,11 +175,11 @@ static void lint_struts(sc_linter *l)
     for (size_t i = 0; i < physics->joint_count; i++) {
         const scrim_physics_joint *spring = physics->joints[i];
         bool is_strut =
-            spring->kind == SCRIM_PHYSICS_PRISMATIC && spring->freedoms[0]->driven && spring->bodies[1];
+            spring->kind == SCRIM_PHYSICS_JOINT_PRISMATIC && spring->freedoms[0]->driven && spring->bodies[1];
         for (size_t k = 0; is_strut && k < physics->joint_count; k++) {
             const scrim_physics_joint *ankle = physics->joints[k];
             if (ankle->bodies[0] == spring->bodies[1] && ankle->bodies[1] &&
-                ankle->bodies[1] != spring->bodies[0] && ankle->kind != SCRIM_PHYSICS_PRISMATIC)
+                ankle->bodies[1] != spring->bodies[0] && ankle->kind != SCRIM_PHYSICS_JOINT_PRISMATIC)
                 lint_foot(l, physics, spring->bodies[1], ankle->bodies[1]);
         }
     }

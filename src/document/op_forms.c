@@ -113,7 +113,7 @@ static const char *argument_fault(const scrim_op *op, const sc_argument *argumen
     case SC_ARGUMENT_NUMBER:
         return isfinite(*numbers) ? NULL : "is not finite";
     case SC_ARGUMENT_JOINT:
-        return (unsigned)op->joint <= SCRIM_JOINT_PRISMATIC ? NULL : "is not fixed, revolute or prismatic";
+        return (unsigned)op->joint <= SCRIM_ATTACH_PRISMATIC ? NULL : "is not fixed, revolute or prismatic";
     case SC_ARGUMENT_AXIS:
         return (unsigned)op->axis <= SCRIM_AXIS_Z ? NULL : "is not X, Y or Z";
     default:

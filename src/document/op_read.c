@@ -53,7 +53,7 @@ static bool read_argument(const sc_json_value *value, const sc_argument *argumen
         *(bool *)field = sc_json_is(value, SC_JSON_TRUE);
         return sc_json_is(value, SC_JSON_TRUE) || sc_json_is(value, SC_JSON_FALSE);
     case SC_ARGUMENT_JOINT:
-        op->joint = (scrim_joint)(choice = choice_of(value, sc_joint_names));
+        op->joint = (scrim_attach_joint)(choice = choice_of(value, sc_joint_names));
         return choice >= 0;
     default:
         op->axis = (scrim_axis)(choice = choice_of(value, sc_axis_names));

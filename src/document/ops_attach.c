@@ -44,13 +44,13 @@ static scrim_status set_frames(sc_editor *e, const scrim_op *op, const char *joi
     SC_TRY(set_tuple(e, joint, "physics:localPos1", (double[3]){0}, 3));
     sc_quat q = sc_quat_from_euler(op->rotation);
     /* With Z up, the world's Z is the stage's -Y, which takes half a turn about X to name. */
-    if (units.z_up && op->joint != SCRIM_JOINT_FIXED && op->axis == SCRIM_AXIS_Z) {
+    if (units.z_up && op->joint != SCRIM_ATTACH_FIXED && op->axis == SCRIM_AXIS_Z) {
         q = (sc_quat){q.w, q.z, -q.y, -q.x};
         SC_TRY(set_tuple(e, joint, "physics:localRot1", (double[]){0, 1, 0, 0}, 4));
     }
     if (q.w != 1)
         SC_TRY(set_tuple(e, joint, "physics:localRot0", (double[]){q.w, q.x, q.y, q.z}, 4));
-    if (op->joint == SCRIM_JOINT_FIXED)
+    if (op->joint == SCRIM_ATTACH_FIXED)
         return SCRIM_OK;
     return run(e, SCRIM_OP(.kind = SCRIM_OP_SET_ATTRIBUTE, .path = joint, .name = "physics:axis",
                            .type_name = "token", .text = (units.z_up ? z_up_axes : axes)[op->axis]));

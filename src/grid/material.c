@@ -143,7 +143,8 @@ static void merge_fields(scrim_grid_material *material, const scrim_grid_overrid
         material->double_sided = patch->values.double_sided;
 }
 
-scrim_grid_material scrim_grid_merge(const scrim_grid_material *base, const scrim_grid_override *patch)
+scrim_grid_material scrim_grid_material_merge(const scrim_grid_material *base,
+                                              const scrim_grid_override *patch)
 {
     scrim_grid_material merged = *base;
     scrim_uuid removal;

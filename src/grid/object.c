@@ -138,6 +138,6 @@ scrim_grid_face_state scrim_grid_object_face(const scrim_grid_object *object, ui
         return SCRIM_GRID_FACE_WAITING;
     const scrim_grid_override *patch = item_of(&object->overrides, face, sizeof *patch);
     if (material)
-        *material = patch ? scrim_grid_merge(&entry->material, patch) : entry->material;
+        *material = patch ? scrim_grid_material_merge(&entry->material, patch) : entry->material;
     return SCRIM_GRID_FACE_READY;
 }

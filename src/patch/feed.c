@@ -127,7 +127,7 @@ static void put_material(sc_feed *feed, const scrim_world_material *material, sc
 
 static void put_resources(sc_feed *feed, const scrim_entity *entity, sc_text *out)
 {
-    for (const scrim_drawing *drawing = entity->drawing; drawing; drawing = drawing->next) {
+    for (const scrim_world_drawing *drawing = entity->drawing; drawing; drawing = drawing->next) {
         if (is_new(feed, drawing->mesh->id, out))
             sc_feed_put_mesh(out, drawing->mesh);
         for (size_t i = 0; i < drawing->mesh->subset_count; i++)

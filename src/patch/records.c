@@ -136,7 +136,7 @@ static void put_transform(sc_text *out, const scrim_entity *entity)
     end_sized(out, start);
 }
 
-static void put_drawing(sc_text *out, const scrim_drawing *drawing)
+static void put_drawing(sc_text *out, const scrim_world_drawing *drawing)
 {
     put_id(out, drawing->mesh->id);
     put_word(out, (size_t)drawing->double_sided | (drawing->instances ? 2U : 0U));
@@ -144,7 +144,7 @@ static void put_drawing(sc_text *out, const scrim_drawing *drawing)
     put_floats(out, drawing->instances, 16 * drawing->instance_count);
 }
 
-static void put_look(sc_text *out, const scrim_drawing *drawing)
+static void put_look(sc_text *out, const scrim_world_drawing *drawing)
 {
     size_t start = begin_sized(out);
     for (size_t i = 0; i < drawing->mesh->subset_count; i++)
@@ -152,20 +152,20 @@ static void put_look(sc_text *out, const scrim_drawing *drawing)
     end_sized(out, start);
 }
 
-static void put_pose(sc_text *out, const scrim_drawing *drawing)
+static void put_pose(sc_text *out, const scrim_world_drawing *drawing)
 {
     put_floats(out, drawing->joint_matrices, 16 * drawing->joint_count);
     put_floats(out, drawing->morph_weights, drawing->mesh->morph_count);
 }
 
-static void put_each(sc_text *out, sc_feed_record kind, const scrim_drawing *first,
-                     void (*put)(sc_text *out, const scrim_drawing *drawing))
+static void put_each(sc_text *out, sc_feed_record kind, const scrim_world_drawing *first,
+                     void (*put)(sc_text *out, const scrim_world_drawing *drawing))
 {
     size_t start = begin_record(out, kind), count = 0;
-    for (const scrim_drawing *drawing = first; drawing; drawing = drawing->next)
+    for (const scrim_world_drawing *drawing = first; drawing; drawing = drawing->next)
         count++;
     put_word(out, count);
-    for (const scrim_drawing *drawing = first; drawing; drawing = drawing->next)
+    for (const scrim_world_drawing *drawing = first; drawing; drawing = drawing->next)
         put(out, drawing);
     end_sized(out, start);
 }
@@ -186,7 +186,7 @@ static void put_fixture(sc_text *out, sc_feed_record kind, const scrim_entity *e
 void sc_feed_put_entity(sc_text *out, const scrim_entity *entity, uint32_t components)
 {
     bool posed = false;
-    for (const scrim_drawing *drawing = entity->drawing; drawing; drawing = drawing->next)
+    for (const scrim_world_drawing *drawing = entity->drawing; drawing; drawing = drawing->next)
         posed = posed || drawing->joint_count || drawing->mesh->morph_count;
     put_path_record(out, SC_FEED_ENTITY, scrim_prim_path(entity->prim));
     if (components & SCRIM_COMPONENT_TRANSFORM)

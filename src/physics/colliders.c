@@ -9,7 +9,7 @@ static bool is_near(double a, double b)
     return fabs(a - b) <= 1e-4 * fmax(fabs(a), fabs(b));
 }
 
-static bool fit_shape(const sc_shape *shape, const sc_matrix *place, scrim_collider *c)
+static bool fit_shape(const sc_shape *shape, const sc_matrix *place, scrim_physics_collider *c)
 {
     sc_matrix turned = *place; /* so that the shape's axis is Z */
     double scale[3];
@@ -28,7 +28,7 @@ static bool fit_shape(const sc_shape *shape, const sc_matrix *place, scrim_colli
     c->radius = shape->radius * scale[0];
     c->length = shape->height * scale[2];
     bool is_round = is_near(scale[0], scale[1]), is_even = is_round && is_near(scale[0], scale[2]);
-    c->kind = (scrim_collider_kind)shape->kind;
+    c->kind = (scrim_physics_collider_kind)shape->kind;
     switch (shape->kind) {
     case SC_SHAPE_CUBE:
         return true;
@@ -103,7 +103,7 @@ static scrim_status read_surface(const sc_reader *reader, sc_prim_at at, const s
 }
 
 /* The box is aligned with the prim's own axes, and is never flat. */
-static void fit_bounds(const surface *s, bool as_sphere, scrim_collider *c)
+static void fit_bounds(const surface *s, bool as_sphere, scrim_physics_collider *c)
 {
     const double thinnest = 1e-3;
     sc_rigid frame = sc_rigid_from_matrix(s->place), back = sc_rigid_back(frame);
@@ -114,7 +114,7 @@ static void fit_bounds(const surface *s, bool as_sphere, scrim_collider *c)
     }
     frame.p = sc_rigid_point(frame, sc_v3_times(sc_v3_add(sc_v3_of(box.min), sc_v3_of(box.max)), 0.5));
     c->pose = sc_rigid_public(frame);
-    c->kind = as_sphere ? SCRIM_COLLIDER_SPHERE : SCRIM_COLLIDER_BOX;
+    c->kind = as_sphere ? SCRIM_PHYSICS_COLLIDER_SPHERE : SCRIM_PHYSICS_COLLIDER_BOX;
     for (size_t k = 0; k < 3; k++)
         c->size[k] = fmax(box.max[k] - box.min[k], thinnest);
     c->radius = thinnest;
@@ -122,9 +122,9 @@ static void fit_bounds(const surface *s, bool as_sphere, scrim_collider *c)
         c->radius = fmax(c->radius, sc_v3_length(sc_v3_sub(s->points[i], frame.p)));
 }
 
-static bool keep_mesh(const surface *s, sc_arena *arena, scrim_collider *c)
+static bool keep_mesh(const surface *s, sc_arena *arena, scrim_physics_collider *c)
 {
-    c->kind = SCRIM_COLLIDER_MESH;
+    c->kind = SCRIM_PHYSICS_COLLIDER_MESH;
     c->points = sc_arena_copy(arena, s->points, s->point_count, sizeof(sc_v3));
     c->triangles = sc_arena_copy(arena, s->indices, s->index_count, sizeof(uint32_t));
     c->point_count = s->point_count;
@@ -133,7 +133,7 @@ static bool keep_mesh(const surface *s, sc_arena *arena, scrim_collider *c)
 }
 
 static bool fit_surface(sc_physics_reader *r, sc_prim_at at, const sc_collider *authored,
-                        const sc_matrix *place, scrim_collider *c)
+                        const sc_matrix *place, scrim_physics_collider *c)
 {
     surface s = {.arena = r->reader.arena, .place = place};
     if (read_surface(&r->reader, at, authored, &s) != SCRIM_OK || !s.index_count)
@@ -141,8 +141,8 @@ static bool fit_surface(sc_physics_reader *r, sc_prim_at at, const sc_collider *
     const char *how = sc_token_text(r->physics->context, authored->approximation);
     bool is_convex = authored->is_shape || strcmp(how, "convexHull") == 0,
          is_dynamic = c->body && !c->body->kinematic;
-    *c = (scrim_collider){
-        .body = c->body, .kind = SCRIM_COLLIDER_CONVEX, .pose = sc_rigid_public(SC_RIGID_IDENTITY)};
+    *c = (scrim_physics_collider){
+        .body = c->body, .kind = SCRIM_PHYSICS_COLLIDER_CONVEX, .pose = sc_rigid_public(SC_RIGID_IDENTITY)};
     if (strncmp(how, "bounding", 8) == 0) {
         fit_bounds(&s, strcmp(how, "boundingSphere") == 0, c);
         return true;
@@ -157,7 +157,7 @@ static bool fit_surface(sc_physics_reader *r, sc_prim_at at, const sc_collider *
     return true;
 }
 
-static void read_material(sc_physics_reader *r, sc_path path, scrim_collider *c)
+static void read_material(sc_physics_reader *r, sc_path path, scrim_physics_collider *c)
 {
     const double most_friction = 1e3;
     sc_path bound = sc_physics_material_of(&r->reader, &r->materials, path);
@@ -169,13 +169,13 @@ static void read_material(sc_physics_reader *r, sc_path path, scrim_collider *c)
     c->restitution = fmin(fmax(material.restitution, 0), 1);
 }
 
-static bool is_within_reach(const scrim_collider *c)
+static bool is_within_reach(const scrim_physics_collider *c)
 {
     bool fits = !c->body || sc_v3_length(sc_v3_of(c->pose.position)) < SC_PHYSICS_MOST_SIZE;
-    if (c->kind == SCRIM_COLLIDER_BOX)
+    if (c->kind == SCRIM_PHYSICS_COLLIDER_BOX)
         fits &= sc_v3_length(sc_v3_of(c->size)) < SC_PHYSICS_MOST_SIZE;
-    else if (c->kind < SCRIM_COLLIDER_PLANE)
-        fits &= c->radius + (c->kind == SCRIM_COLLIDER_SPHERE ? 0 : c->length) < SC_PHYSICS_MOST_SIZE;
+    else if (c->kind < SCRIM_PHYSICS_COLLIDER_PLANE)
+        fits &= c->radius + (c->kind == SCRIM_PHYSICS_COLLIDER_SPHERE ? 0 : c->length) < SC_PHYSICS_MOST_SIZE;
     sc_v3 origin = c->body || !c->point_count ? (sc_v3){0, 0, 0} : sc_v3_of(c->points);
     for (size_t i = 0; i < c->point_count; i++)
         fits &= sc_v3_length(sc_v3_sub(sc_v3_of(c->points + 3 * i), origin)) < SC_PHYSICS_MOST_SIZE;
@@ -183,18 +183,18 @@ static bool is_within_reach(const scrim_collider *c)
 }
 
 /* No face or edge may be too small to have a direction. */
-static void thicken(scrim_collider *c)
+static void thicken(scrim_physics_collider *c)
 {
     const double thinnest = 1e-6;
-    for (size_t k = 0; c->kind == SCRIM_COLLIDER_BOX && k < 3; k++)
+    for (size_t k = 0; c->kind == SCRIM_PHYSICS_COLLIDER_BOX && k < 3; k++)
         c->size[k] = fmax(c->size[k], thinnest);
-    if (c->kind > SCRIM_COLLIDER_BOX && c->kind < SCRIM_COLLIDER_PLANE)
+    if (c->kind > SCRIM_PHYSICS_COLLIDER_BOX && c->kind < SCRIM_PHYSICS_COLLIDER_PLANE)
         c->radius = fmax(c->radius, thinnest);
-    if (c->kind == SCRIM_COLLIDER_CYLINDER || c->kind == SCRIM_COLLIDER_CAPSULE)
+    if (c->kind == SCRIM_PHYSICS_COLLIDER_CYLINDER || c->kind == SCRIM_PHYSICS_COLLIDER_CAPSULE)
         c->length = fmax(c->length, thinnest);
 }
 
-static void warn_if_moving(const sc_reader *reader, const scrim_collider *c)
+static void warn_if_moving(const sc_reader *reader, const scrim_physics_collider *c)
 {
     sc_path top = c->body ? c->body->prim.id : SC_PATH_ROOT, path = c->prim.id;
     while (path != top && !sc_first_animated(reader, sc_stage_find(reader->stage, path).prim, "xformOp"))
@@ -220,7 +220,7 @@ void sc_read_collider(sc_physics_reader *r, size_t index)
                     "only a mesh or a shape can collide, so apply PhysicsCollisionAPI to those under it");
         return;
     }
-    scrim_collider c = {.body = sc_physics_body_of(physics, r->reader.stage, at.path)};
+    scrim_physics_collider c = {.body = sc_physics_body_of(physics, r->reader.stage, at.path)};
     sc_matrix place = sc_physics_to_body(r, at.path, c.body);
     if (!(authored.is_shape && fit_shape(&authored.shape, &place, &c)) &&
         !fit_surface(r, at, &authored, &place, &c)) {
@@ -238,7 +238,7 @@ void sc_read_collider(sc_physics_reader *r, size_t index)
     c.index = physics->colliders.count;
     read_material(r, at.path, &c);
     warn_if_moving(&r->reader, &c);
-    scrim_collider *kept = sc_arena_copy(&physics->arena, &c, 1, sizeof c);
+    scrim_physics_collider *kept = sc_arena_copy(&physics->arena, &c, 1, sizeof c);
     if (kept && SC_PUSH(physics->context, &physics->colliders, kept))
         sc_physics_file(physics, SC_FEATURE_COLLIDER, at.path, kept);
 }

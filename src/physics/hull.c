@@ -97,7 +97,7 @@ static void add_point(hull *h, sc_v3 point)
     }
 }
 
-static bool publish(const hull *h, sc_arena *arena, scrim_collider *collider)
+static bool publish(const hull *h, sc_arena *arena, scrim_physics_collider *collider)
 {
     double *points = SC_ARRAY(arena, double, 3 * h->point_count);
     uint32_t *triangles = SC_ARRAY(arena, uint32_t, 3 * h->face_count);
@@ -114,7 +114,7 @@ static bool publish(const hull *h, sc_arena *arena, scrim_collider *collider)
     return true;
 }
 
-bool sc_hull(const sc_v3 *points, size_t count, sc_arena *arena, scrim_collider *collider)
+bool sc_hull(const sc_v3 *points, size_t count, sc_arena *arena, scrim_physics_collider *collider)
 {
     hull h = {.given = points, .given_count = count};
     if (count < 4 || !start(&h))

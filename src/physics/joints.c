@@ -8,7 +8,7 @@ enum { ALONG_X = 0, ABOUT_X = 3, WAYS = 6 };
 
 typedef struct stored_joint {
     scrim_physics_joint joint;
-    scrim_joint_freedom freedoms[WAYS];
+    scrim_physics_freedom freedoms[WAYS];
     sc_path hinges[2];
     bool varies; /* its drives may have time samples */
 } stored_joint;
@@ -30,10 +30,10 @@ static size_t way_named(const sc_physics_reader *r, scrim_physics_joint_kind kin
 {
     static const char *const names[] = {"transX", "transY", "transZ", "rotX", "rotY", "rotZ"};
     const char *text = sc_token_text(r->physics->context, name);
-    if (kind == SCRIM_PHYSICS_REVOLUTE || kind == SCRIM_PHYSICS_PRISMATIC)
-        return strcmp(text, kind == SCRIM_PHYSICS_REVOLUTE ? "angular" : "linear") != 0 ? WAYS
-               : kind == SCRIM_PHYSICS_REVOLUTE                                         ? ABOUT_X
-                                                                                        : ALONG_X;
+    if (kind == SCRIM_PHYSICS_JOINT_REVOLUTE || kind == SCRIM_PHYSICS_JOINT_PRISMATIC)
+        return strcmp(text, kind == SCRIM_PHYSICS_JOINT_REVOLUTE ? "angular" : "linear") != 0 ? WAYS
+               : kind == SCRIM_PHYSICS_JOINT_REVOLUTE                                         ? ABOUT_X
+                                                                                              : ALONG_X;
     size_t way = 0;
     while (way < WAYS && strcmp(text, names[way]) != 0)
         way++;
@@ -45,7 +45,7 @@ static double finite_or_zero(double value)
     return isfinite(value) ? value : 0;
 }
 
-static void set_drive(const sc_physics_reader *r, scrim_joint_freedom *f, size_t way,
+static void set_drive(const sc_physics_reader *r, scrim_physics_freedom *f, size_t way,
                       const sc_joint_drive *drive)
 {
     double unit = unit_of(r, way),
@@ -72,11 +72,12 @@ static void read_freedoms(const sc_physics_reader *r, const sc_physics_joint *au
     scrim_physics_joint_kind kind = j->joint.kind;
     for (size_t way = 0; way < WAYS; way++) {
         j->joint.freedoms[way] = &j->freedoms[way];
-        if (kind > SCRIM_PHYSICS_SPHERICAL || (kind == SCRIM_PHYSICS_SPHERICAL && way >= ABOUT_X))
+        if (kind > SCRIM_PHYSICS_JOINT_SPHERICAL || (kind == SCRIM_PHYSICS_JOINT_SPHERICAL && way >= ABOUT_X))
             set_limit(r, j, way, -FREE, FREE);
     }
-    if (kind == SCRIM_PHYSICS_REVOLUTE || kind == SCRIM_PHYSICS_PRISMATIC)
-        set_limit(r, j, kind == SCRIM_PHYSICS_REVOLUTE ? ABOUT_X : ALONG_X, authored->lower, authored->upper);
+    if (kind == SCRIM_PHYSICS_JOINT_REVOLUTE || kind == SCRIM_PHYSICS_JOINT_PRISMATIC)
+        set_limit(r, j, kind == SCRIM_PHYSICS_JOINT_REVOLUTE ? ABOUT_X : ALONG_X, authored->lower,
+                  authored->upper);
     for (const sc_joint_limit *l = authored->limits; l && l < authored->limits + authored->limit_count; l++) {
         if (way_named(r, kind, l->axis) < WAYS) {
             set_limit(r, j, way_named(r, kind, l->axis), l->low, l->high);
@@ -109,7 +110,8 @@ static bool read_end(const sc_physics_reader *r, const sc_physics_joint *authore
     joint->bodies[end] = sc_physics_body_of(r->physics, r->reader.stage, target);
     sc_matrix place = sc_physics_to_body(r, target, joint->bodies[end]);
     sc_matrix turn = sc_matrix_from_quat(authored->rotations[end]), cycled = turn;
-    bool has_axis = joint->kind >= SCRIM_PHYSICS_REVOLUTE && joint->kind <= SCRIM_PHYSICS_SPHERICAL;
+    bool has_axis =
+        joint->kind >= SCRIM_PHYSICS_JOINT_REVOLUTE && joint->kind <= SCRIM_PHYSICS_JOINT_SPHERICAL;
     size_t axis = !has_axis || authored->axis == SC_T_X ? 0 : authored->axis == SC_T_Y ? 1 : 2;
     for (size_t k = 0; k < 3; k++)
         memcpy(cycled.m[k], turn.m[(axis + k) % 3], sizeof turn.m[k]);
@@ -135,7 +137,7 @@ static bool is_apart(const scrim_physics_joint *joint, size_t first_way, sc_v3 o
 {
     bool apart = false;
     for (size_t k = 0; k < 3; k++) {
-        const scrim_joint_freedom *f = joint->freedoms[first_way + k];
+        const scrim_physics_freedom *f = joint->freedoms[first_way + k];
         apart |= f->low == f->high && fabs(sc_v3_at(offset, k) - f->low) > tolerance;
     }
     return apart;
@@ -212,7 +214,7 @@ static void read_joint(sc_physics_reader *r, sc_prim_at at)
     sc_physics_file(physics, SC_FEATURE_JOINT, at.path, j);
     make_frames_meet(r, at, &j->joint);
     if (!authored.collides) {
-        const scrim_body *const *bodies = j->joint.bodies;
+        const scrim_physics_body *const *bodies = j->joint.bodies;
         sc_physics_filter(physics, bodies[0] ? bodies[0]->prim.id : authored.targets[0],
                           bodies[1] ? bodies[1]->prim.id : authored.targets[1]);
     }
@@ -222,7 +224,7 @@ static void find_hinges(const sc_physics_reader *r, stored_joint *gear)
 {
     for (size_t k = 0; k < 2; k++) {
         const scrim_physics_joint *hinge = sc_physics_find(r->physics, SC_FEATURE_JOINT, gear->hinges[k]);
-        gear->joint.hinges[k] = hinge && hinge->kind == SCRIM_PHYSICS_REVOLUTE ? hinge : NULL;
+        gear->joint.hinges[k] = hinge && hinge->kind == SCRIM_PHYSICS_JOINT_REVOLUTE ? hinge : NULL;
         if (!gear->joint.hinges[k])
             sc_warn(r->reader.diagnostics, "bad-physics", sc_place_at(gear->joint.prim.id),
                     "hinge%zu is not a revolute joint, so the gear does nothing", k);
@@ -234,7 +236,7 @@ void sc_read_joints(sc_physics_reader *r)
     for (size_t i = 0; i < r->found[SC_FEATURE_JOINT].count; i++)
         read_joint(r, r->found[SC_FEATURE_JOINT].data[i]);
     for (size_t i = 0; i < r->physics->joints.count; i++)
-        if (r->physics->joints.data[i]->kind == SCRIM_PHYSICS_GEAR)
+        if (r->physics->joints.data[i]->kind == SCRIM_PHYSICS_JOINT_GEAR)
             find_hinges(r, (stored_joint *)r->physics->joints.data[i]);
 }
 

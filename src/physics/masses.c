@@ -26,7 +26,7 @@ static moments of_symmetric(double amount, sc_rigid frame, sc_v3 squares)
 }
 
 /* The sum over the tetrahedra that join each triangle to the origin. */
-static moments of_triangles(const scrim_collider *c)
+static moments of_triangles(const scrim_physics_collider *c)
 {
     moments m = {0};
     for (size_t i = 0; i < c->triangle_count; i++) {
@@ -44,18 +44,18 @@ static moments of_triangles(const scrim_collider *c)
     return m;
 }
 
-static moments of_volume(const scrim_collider *c)
+static moments of_volume(const scrim_physics_collider *c)
 {
     sc_rigid frame = sc_rigid_of(&c->pose);
     const double *s = c->size, r = c->radius, h = c->length;
-    if (c->kind == SCRIM_COLLIDER_BOX)
+    if (c->kind == SCRIM_PHYSICS_COLLIDER_BOX)
         return of_symmetric(s[0] * s[1] * s[2], frame,
                             (sc_v3){s[0] * s[0] / 12, s[1] * s[1] / 12, s[2] * s[2] / 12});
-    if (c->kind >= SCRIM_COLLIDER_PLANE)
+    if (c->kind >= SCRIM_PHYSICS_COLLIDER_PLANE)
         return of_triangles(c);
-    double tube = c->kind == SCRIM_COLLIDER_SPHERE ? 0 : SC_PI * r * r * h;
-    double ends = c->kind == SCRIM_COLLIDER_CYLINDER ? 0 : 4 * SC_PI * r * r * r / 3;
-    double gap = c->kind == SCRIM_COLLIDER_CAPSULE ? h : 0, volume = tube + ends;
+    double tube = c->kind == SCRIM_PHYSICS_COLLIDER_SPHERE ? 0 : SC_PI * r * r * h;
+    double ends = c->kind == SCRIM_PHYSICS_COLLIDER_CYLINDER ? 0 : 4 * SC_PI * r * r * r / 3;
+    double gap = c->kind == SCRIM_PHYSICS_COLLIDER_CAPSULE ? h : 0, volume = tube + ends;
     double across = (tube / 4 + ends / 5) * r * r / volume;
     double along = (tube * h * h / 12 + ends * (r * r / 5 + 3 * r * gap / 8 + gap * gap / 4)) / volume;
     return of_symmetric(volume, frame, (sc_v3){across, across, along});
@@ -81,7 +81,7 @@ static sc_mass authored_mass(const sc_physics_reader *r, sc_path path)
     return mass;
 }
 
-static double density_of(sc_physics_reader *r, const scrim_collider *c, double own)
+static double density_of(sc_physics_reader *r, const scrim_physics_collider *c, double own)
 {
     const double water = 1000, m = r->units.meters;
     double density = is_given(own) || !c->body ? own : authored_mass(r, c->body->prim.id).density;
@@ -92,8 +92,8 @@ static double density_of(sc_physics_reader *r, const scrim_collider *c, double o
 }
 
 /* Puts what a MassAPI says of the centre and the inertia in place of what was computed. */
-static void override(const sc_physics_reader *r, sc_path path, const scrim_body *body, const sc_mass *given,
-                     moments *m)
+static void override(const sc_physics_reader *r, sc_path path, const scrim_physics_body *body,
+                     const sc_mass *given, moments *m)
 {
     sc_matrix place = sc_physics_to_body(r, path, body);
     sc_v3 center = sc_v3_times(m->first, 1 / m->amount);
@@ -113,7 +113,7 @@ static void override(const sc_physics_reader *r, sc_path path, const scrim_body 
     add_outer(m, center, m->amount);
 }
 
-static void weigh_collider(sc_physics_reader *r, scrim_collider *c, moments *sums)
+static void weigh_collider(sc_physics_reader *r, scrim_physics_collider *c, moments *sums)
 {
     bool is_body = c->body && c->body->prim.id == c->prim.id;
     sc_mass given = authored_mass(r, c->prim.id);
@@ -128,7 +128,7 @@ static void weigh_collider(sc_physics_reader *r, scrim_collider *c, moments *sum
         add_scaled(&sums[c->body->index], &m, 1);
 }
 
-static void weigh_body(const sc_physics_reader *r, scrim_body *body, moments sum)
+static void weigh_body(const sc_physics_reader *r, scrim_physics_body *body, moments sum)
 {
     const double square = 0.1 * 0.1 / 5; /* of a ball that stands in where there is no collider */
     sc_mass given = authored_mass(r, body->prim.id);

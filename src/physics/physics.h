@@ -18,8 +18,8 @@ typedef struct sc_physics {
     scrim_context *context;
     sc_arena arena;
     sc_diagnostics diagnostics;
-    SC_VEC(scrim_body *) bodies;
-    SC_VEC(scrim_collider *) colliders;
+    SC_VEC(scrim_physics_body *) bodies;
+    SC_VEC(scrim_physics_collider *) colliders;
     SC_VEC(scrim_physics_joint *) joints;
     sc_map by_path; /* (sc_feature_kind, path) to a body, collider or joint */
     sc_map reach;   /* the paths at or above all that was read */
@@ -51,10 +51,10 @@ void *sc_physics_find(const sc_physics *physics, sc_feature_kind kind, sc_path p
 void sc_physics_file(sc_physics *physics, sc_feature_kind kind, sc_path path, void *item);
 
 /* The enabled body that a prim moves with, or NULL. */
-const scrim_body *sc_physics_body_of(const sc_physics *physics, const sc_stage *stage, sc_path path);
+const scrim_physics_body *sc_physics_body_of(const sc_physics *physics, const sc_stage *stage, sc_path path);
 
 /* From a prim's own space to a body's frame, or to the world for NULL. */
-sc_matrix sc_physics_to_body(const sc_physics_reader *r, sc_path path, const scrim_body *body);
+sc_matrix sc_physics_to_body(const sc_physics_reader *r, sc_path path, const scrim_physics_body *body);
 
 /* The first of a prim's attributes with that prefix that changes over time, or 0. */
 sc_token sc_first_animated(const sc_reader *reader, const sc_prim *prim, const char *prefix);

@@ -43,7 +43,7 @@ void sc_physics_file(sc_physics *physics, sc_feature_kind kind, sc_path path, vo
 }
 
 /* A disabled body inside another is a part of that one. */
-const scrim_body *sc_physics_body_of(const sc_physics *physics, const sc_stage *stage, sc_path path)
+const scrim_physics_body *sc_physics_body_of(const sc_physics *physics, const sc_stage *stage, sc_path path)
 {
     for (; path; path = sc_path_parent(stage->context, path))
         if (sc_physics_find(physics, SC_FEATURE_BODY, path))
@@ -51,7 +51,7 @@ const scrim_body *sc_physics_body_of(const sc_physics *physics, const sc_stage *
     return NULL;
 }
 
-sc_matrix sc_physics_to_body(const sc_physics_reader *r, sc_path path, const scrim_body *body)
+sc_matrix sc_physics_to_body(const sc_physics_reader *r, sc_path path, const scrim_physics_body *body)
 {
     sc_matrix m = sc_stage_transform(&r->reader, path);
     sc_matrix back = sc_rigid_matrix(body ? sc_rigid_back(sc_rigid_of(&body->pose)) : SC_RIGID_IDENTITY);
@@ -145,17 +145,18 @@ static void read_body(sc_physics_reader *r, sc_prim_at at)
 {
     sc_physics *physics = r->physics;
     sc_rigid_body authored = sc_rigid_body_read(&r->reader, at);
-    scrim_body *body = authored.enabled && !is_ray_wheel(r, at) ? SC_NEW(&physics->arena, scrim_body) : NULL;
+    scrim_physics_body *body =
+        authored.enabled && !is_ray_wheel(r, at) ? SC_NEW(&physics->arena, scrim_physics_body) : NULL;
     if (!body || !SC_PUSH(physics->context, &physics->bodies, body))
         return;
     sc_matrix world = sc_world_transform(&r->reader, r->units, at.path);
-    *body = (scrim_body){.prim = {r->reader.stage, at.path},
-                         .index = physics->bodies.count - 1,
-                         .kinematic = authored.kinematic,
-                         .weightless = authored.weightless,
-                         .pose = sc_rigid_public(sc_rigid_from_matrix(&world)),
-                         .linear_damping = fmax(authored.linear_damping, 0),
-                         .angular_damping = fmax(authored.angular_damping, 0)};
+    *body = (scrim_physics_body){.prim = {r->reader.stage, at.path},
+                                 .index = physics->bodies.count - 1,
+                                 .kinematic = authored.kinematic,
+                                 .weightless = authored.weightless,
+                                 .pose = sc_rigid_public(sc_rigid_from_matrix(&world)),
+                                 .linear_damping = fmax(authored.linear_damping, 0),
+                                 .angular_damping = fmax(authored.angular_damping, 0)};
     /* Velocities are in the space that the prim's transform is in. */
     sc_matrix parent = sc_physics_to_body(r, sc_path_parent(physics->context, at.path), NULL);
     sc_quat turn = sc_rigid_from_matrix(&parent).q;
@@ -175,8 +176,8 @@ static void publish(sc_physics *physics)
     for (size_t i = 0; diagnostics && i < count; i++)
         diagnostics[i] = &physics->diagnostics.items.data[i];
     scrim_physics *shown = &physics->shown;
-    shown->bodies = (const scrim_body *const *)physics->bodies.data;
-    shown->colliders = (const scrim_collider *const *)physics->colliders.data;
+    shown->bodies = (const scrim_physics_body *const *)physics->bodies.data;
+    shown->colliders = (const scrim_physics_collider *const *)physics->colliders.data;
     shown->joints = (const scrim_physics_joint *const *)physics->joints.data;
     shown->body_count = physics->bodies.count;
     shown->collider_count = physics->colliders.count;

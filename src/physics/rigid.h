@@ -141,15 +141,15 @@ static inline sc_rigid sc_rigid_back(sc_rigid pose)
     return (sc_rigid){sc_quat_turn(back, sc_v3_times(pose.p, -1)), back};
 }
 
-static inline sc_rigid sc_rigid_of(const scrim_pose *pose)
+static inline sc_rigid sc_rigid_of(const scrim_physics_pose *pose)
 {
     const double *q = pose->rotation;
     return (sc_rigid){sc_v3_of(pose->position), {q[0], q[1], q[2], q[3]}};
 }
 
-static inline scrim_pose sc_rigid_public(sc_rigid pose)
+static inline scrim_physics_pose sc_rigid_public(sc_rigid pose)
 {
-    return (scrim_pose){{pose.p.x, pose.p.y, pose.p.z}, {pose.q.x, pose.q.y, pose.q.z, pose.q.w}};
+    return (scrim_physics_pose){{pose.p.x, pose.p.y, pose.p.z}, {pose.q.x, pose.q.y, pose.q.z, pose.q.w}};
 }
 
 sc_matrix sc_rigid_matrix(sc_rigid pose);

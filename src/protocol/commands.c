@@ -323,7 +323,8 @@ static bool prepare(sc_writing *w)
 }
 
 scrim_status sc_packer_finish(sc_packer *packer, const sc_scene *scene, sc_text *commands,
-                              scrim_statistics *statistics, sc_diagnostics *diagnostics, scrim_error *error)
+                              scrim_extract_statistics *statistics, sc_diagnostics *diagnostics,
+                              scrim_error *error)
 {
     sc_writing w = {packer,
                     scene,

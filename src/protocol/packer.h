@@ -43,7 +43,7 @@ SCRIM_NODISCARD scrim_status sc_packer_status(const sc_packer *packer, scrim_err
 
 /* Writes the commands and the rest of the data, and sets the counts and sizes in `statistics`. */
 SCRIM_NODISCARD scrim_status sc_packer_finish(sc_packer *packer, const sc_scene *scene, sc_text *commands,
-                                              scrim_statistics *statistics, sc_diagnostics *diagnostics,
-                                              scrim_error *error);
+                                              scrim_extract_statistics *statistics,
+                                              sc_diagnostics *diagnostics, scrim_error *error);
 
 #endif

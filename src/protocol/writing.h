@@ -22,7 +22,7 @@ typedef struct sc_writing {
     const sc_scene *scene;
     sc_text *commands;
     uint32_t record_count;
-    scrim_statistics *statistics;
+    scrim_extract_statistics *statistics;
     sc_arena arena, scratch;
     sc_map names;        /* from a token to its offset plus one */
     uint32_t *matrix_at; /* of each transform; SC_NONE until it is written */

@@ -150,7 +150,7 @@ static const char *target_name(const scrim_replay *replay, const sc_replay_track
                                               : replay->morphs[track->target].name;
 }
 
-void scrim_player_set_mask(scrim_player *player, uint32_t group, scrim_mask_mode mode,
+void scrim_player_set_mask(scrim_player *player, uint32_t group, scrim_player_mask mode,
                            const char *const *names, size_t count)
 {
     if (!control(player, group))
@@ -162,7 +162,7 @@ void scrim_player_set_mask(scrim_player *player, uint32_t group, scrim_mask_mode
         bool named = false;
         for (size_t k = 0; k < count && !named; k++)
             named = strcmp(names[k], target_name(replay, &replay->tracks[i])) == 0;
-        player->masked[i] = named != (mode == SCRIM_MASK_INCLUDE);
+        player->masked[i] = named != (mode == SCRIM_PLAYER_MASK_INCLUDE);
     }
 }
 

@@ -75,8 +75,8 @@ static scrim_status read_slot(sc_replay_reader *reader, const sc_material_record
     if (record->textures[slot] == SC_NONE)
         return channel == SC_NONE ? SCRIM_OK
                                   : sc_replay_reject(reader, "%s has a channel but no texture", names[slot]);
-    bool vector =
-        slot == SCRIM_REPLAY_BASE_COLOR || slot == SCRIM_REPLAY_NORMAL || slot == SCRIM_REPLAY_EMISSIVE;
+    bool vector = slot == SCRIM_REPLAY_SLOT_BASE_COLOR || slot == SCRIM_REPLAY_SLOT_NORMAL ||
+                  slot == SCRIM_REPLAY_SLOT_EMISSIVE;
     if (vector ? channel != CHANNEL_RGB : channel >= CHANNEL_RGB)
         return sc_replay_reject(reader, "%s needs %s", names[slot],
                                 vector ? "the RGB channels" : "one channel");

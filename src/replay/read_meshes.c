@@ -156,7 +156,7 @@ scrim_status sc_replay_read_analytic(sc_replay_reader *reader, uint32_t at)
     SC_TRY(add_subset(reader, record.material, 0, 0));
     scrim_replay_mesh mesh = {.skeleton = SC_NONE,
                               .double_sided = record.flags & SC_RECORD_DOUBLE_SIDED,
-                              .shape = (scrim_replay_shape)(SCRIM_REPLAY_CUBE + record.shape),
+                              .shape = (scrim_replay_shape)(SCRIM_REPLAY_SHAPE_CUBE + record.shape),
                               .axis = record.axis,
                               .size = record.size,
                               .height = tall ? record.height : 0,

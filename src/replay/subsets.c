@@ -79,13 +79,13 @@ static scrim_status compact(scrim_replay *replay, sc_arena *scratch, const reque
 static scrim_status tessellate(scrim_replay *replay, sc_arena *scratch, const request *wanted,
                                scrim_replay_geometry *geometry, scrim_error *error)
 {
-    sc_shape shape = {.kind = wanted->shape == SCRIM_REPLAY_CUBE     ? SC_SHAPE_CUBE
-                              : wanted->shape == SCRIM_REPLAY_SPHERE ? SC_SHAPE_SPHERE
-                                                                     : SC_SHAPE_CYLINDER,
+    sc_shape shape = {.kind = wanted->shape == SCRIM_REPLAY_SHAPE_CUBE     ? SC_SHAPE_CUBE
+                              : wanted->shape == SCRIM_REPLAY_SHAPE_SPHERE ? SC_SHAPE_SPHERE
+                                                                           : SC_SHAPE_CYLINDER,
                       .axis = (sc_axis)wanted->axis,
                       .size = wanted->size,
                       .radius = wanted->size,
-                      .top_radius = wanted->shape == SCRIM_REPLAY_CONE ? 0 : wanted->size,
+                      .top_radius = wanted->shape == SCRIM_REPLAY_SHAPE_CONE ? 0 : wanted->size,
                       .height = wanted->height};
     sc_polygons polygons;
     sc_triangles made;
@@ -115,7 +115,7 @@ static scrim_status build(scrim_replay *replay, const request *wanted, const scr
     if (!known->pointer) {
         built made = {.request = *wanted};
         sc_arena scratch = SC_ARENA(context);
-        scrim_status status = wanted->shape == SCRIM_REPLAY_TRIANGLES
+        scrim_status status = wanted->shape == SCRIM_REPLAY_SHAPE_TRIANGLES
                                   ? compact(replay, &scratch, wanted, &made.geometry)
                                   : tessellate(replay, &scratch, wanted, &made.geometry, error);
         sc_arena_release(&scratch);

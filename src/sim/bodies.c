@@ -10,7 +10,7 @@ static void free_bodies(sc_sim *sim, sc_bodies *b)
         scrim_physics_release(&b->physics->shown);
 }
 
-static sc_entity *entity_of(const sc_sim *sim, const scrim_body *body)
+static sc_entity *entity_of(const sc_sim *sim, const scrim_physics_body *body)
 {
     const sc_projection *mount = sc_sim_mount(sim);
     return mount ? sc_entity_at(mount, body->prim.id) : NULL;
@@ -40,7 +40,7 @@ static bool is_listed(const sc_path *paths, size_t count, sc_path path)
     return sc_targets_hold((sc_targets){paths, (uint32_t)count}, path);
 }
 
-static void start_body(const sc_sim *sim, sc_bodies *b, const scrim_body *body)
+static void start_body(const sc_sim *sim, sc_bodies *b, const scrim_physics_body *body)
 {
     sc_body_state *s = &b->mechanism.bodies[body->index];
     sc_matrix world = sc_world_transform(&sim->reader, sim->units, body->prim.id);
@@ -56,7 +56,7 @@ static void start_body(const sc_sim *sim, sc_bodies *b, const scrim_body *body)
     b->extras[body->index] =
         (sc_body_extra){.stretch = sc_matrix_multiply(&world, &back), .placed = placed, .held = NOT_HELD};
 
-    const scrim_body *earlier =
+    const scrim_physics_body *earlier =
         sim->bodies ? sc_physics_find(sim->bodies->physics, SC_FEATURE_BODY, body->prim.id) : NULL;
     if (!earlier)
         return;
@@ -74,7 +74,7 @@ static void start_body(const sc_sim *sim, sc_bodies *b, const scrim_body *body)
 
 static double authored_target(const scrim_physics_joint *joint)
 {
-    return joint->freedoms[joint->kind == SCRIM_PHYSICS_REVOLUTE ? 3 : 0]->target;
+    return joint->freedoms[joint->kind == SCRIM_PHYSICS_JOINT_REVOLUTE ? 3 : 0]->target;
 }
 
 static void start_joint(const sc_sim *sim, sc_bodies *b, const scrim_physics_joint *joint)
@@ -128,7 +128,7 @@ scrim_status sc_bodies_build(sc_sim *sim, scrim_error *error)
     return SCRIM_OK;
 }
 
-static sc_rigid authored_pose(const sc_sim *sim, const scrim_body *body, double time)
+static sc_rigid authored_pose(const sc_sim *sim, const scrim_physics_body *body, double time)
 {
     sc_reader reader = sim->reader;
     reader.time = time;
@@ -166,7 +166,7 @@ void sc_bodies_follow_drives(sc_sim *sim)
 static sc_rigid steer(const sc_sim *sim, size_t index)
 {
     sc_body_state *s = &sim->bodies->mechanism.bodies[index];
-    const scrim_body *body = sim->bodies->mechanism.physics->bodies[index];
+    const scrim_physics_body *body = sim->bodies->mechanism.physics->bodies[index];
     bool is_gone = !sc_stage_find(sim->reader.stage, body->prim.id).prim; /* by a script, in this tick */
     sc_rigid goal = is_gone ? s->pose : authored_pose(sim, body, sim->reader.time);
     sc_v3 held = sim->bodies->extras[index].held, center = sc_v3_of(s->center);

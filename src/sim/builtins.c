@@ -83,17 +83,17 @@ static bool owns(const sc_sim *sim, sc_prim_at at, const kind *k, bool is_input,
     if (!at.prim || !(k->access & (is_input ? WRITE : READ)))
         return false;
     if (k->owner == COLLIDER) {
-        const scrim_collider *collider = sc_physics_find(physics, SC_FEATURE_COLLIDER, at.path);
+        const scrim_physics_collider *collider = sc_physics_find(physics, SC_FEATURE_COLLIDER, at.path);
         *index = collider ? collider->index : SIZE_MAX;
         return collider;
     }
     if (k->owner == REVOLUTE || k->owner == PRISMATIC) {
         const scrim_physics_joint *joint = sc_physics_find(physics, SC_FEATURE_JOINT, at.path);
         *index = joint ? joint->index : SIZE_MAX;
-        return joint &&
-               joint->kind == (k->owner == REVOLUTE ? SCRIM_PHYSICS_REVOLUTE : SCRIM_PHYSICS_PRISMATIC);
+        return joint && joint->kind == (k->owner == REVOLUTE ? SCRIM_PHYSICS_JOINT_REVOLUTE
+                                                             : SCRIM_PHYSICS_JOINT_PRISMATIC);
     }
-    const scrim_body *body = sc_physics_body_of(physics, sim->reader.stage, at.path);
+    const scrim_physics_body *body = sc_physics_body_of(physics, sim->reader.stage, at.path);
     *index = body ? body->index : SIZE_MAX;
     if (k->owner == BODY)
         return body && body->prim.id == at.path && (!is_input || k->what != POSITION || body->kinematic);
@@ -218,7 +218,7 @@ static double read_body(const sc_sim *sim, const sc_builtin *b)
 static double read_sensor(const sc_sim *sim, const sc_builtin *b)
 {
     const sc_mechanism *m = &sim->bodies->mechanism;
-    const scrim_body *body = b->index == SIZE_MAX ? NULL : m->physics->bodies[b->index];
+    const scrim_physics_body *body = b->index == SIZE_MAX ? NULL : m->physics->bodies[b->index];
     sc_rigid pose = body ? m->bodies[b->index].pose : SC_RIGID_IDENTITY, at = sc_rigid_within(pose, b->mount);
     quantity what = b->kind->what;
     sc_v3 gravity = sc_v3_of(m->physics->gravity);
@@ -277,7 +277,7 @@ static void push(sc_body_state *s, const sc_builtin *b, double amount)
 static void aim(sc_sim *sim, const sc_builtin *b, double target)
 {
     const scrim_physics_joint *joint = sim->bodies->mechanism.physics->joints[b->index];
-    const scrim_joint_freedom *drive = joint->freedoms[b->kind->owner == REVOLUTE ? 3 : 0];
+    const scrim_physics_freedom *drive = joint->freedoms[b->kind->owner == REVOLUTE ? 3 : 0];
     sim->bodies->mechanism.joints[b->index].target = isnan(target) ? drive->target : target;
     if (!drive->driven && !isnan(target))
         SC_SIM_WARN(sim, "bad-wire", joint->prim.id, "the joint has no drive, so its target does nothing");

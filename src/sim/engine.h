@@ -40,7 +40,8 @@ typedef struct sc_solver {
     /* A kinematic body moves at its velocities. */
     void (*step)(void *solver, double seconds);
     /* `hit->distance` is at first the farthest to look. Colliders of `ignored` are passed through. */
-    bool (*cast)(void *solver, sc_v3 from, sc_v3 direction, const scrim_body *ignored, sc_ray_hit *hit);
+    bool (*cast)(void *solver, sc_v3 from, sc_v3 direction, const scrim_physics_body *ignored,
+                 sc_ray_hit *hit);
     void (*release)(void *solver);
 } sc_solver;
 
@@ -78,7 +79,7 @@ struct sc_language {
     scrim_status (*start)(sc_program *program, double time, scrim_error *error);
     /* From `time`, with the inputs as they were then, to the outputs at `time` + `seconds`. */
     scrim_status (*step)(sc_program *program, double time, double seconds, scrim_error *error);
-    scrim_status (*event)(sc_program *program, const scrim_event *event,
+    scrim_status (*event)(sc_program *program, const scrim_sim_event *event,
                           scrim_error *error); /* may be NULL */
     /* Frees the state. The program hears of it if it is `healthy`. */
     scrim_status (*stop)(sc_program *program, bool healthy, scrim_error *error);

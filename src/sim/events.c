@@ -7,10 +7,10 @@ bool sc_sim_emit(scrim_sim *sim, sc_path prim, const char *name, const char *sev
     if (sim->events.count >= MOST_IN_A_TICK)
         return false;
     sc_arena *arena = &sim->event_texts;
-    scrim_event event = {scrim_sim_time(sim), sc_path_text(sim->context, prim),
-                         sc_arena_str(arena, sc_str_from(name)).data,
-                         sc_arena_str(arena, sc_str_from(severity && *severity ? severity : "info")).data,
-                         sc_arena_str(arena, sc_str_from(text)).data};
+    scrim_sim_event event = {scrim_sim_time(sim), sc_path_text(sim->context, prim),
+                             sc_arena_str(arena, sc_str_from(name)).data,
+                             sc_arena_str(arena, sc_str_from(severity && *severity ? severity : "info")).data,
+                             sc_arena_str(arena, sc_str_from(text)).data};
     return event.name && event.severity && event.text && SC_PUSH(sim->context, &sim->events, event);
 }
 
@@ -33,7 +33,7 @@ void sc_triggers_check(sc_sim *sim)
 void sc_events_deliver(sc_sim *sim)
 {
     size_t count = sim->events.count;
-    const scrim_event *events =
+    const scrim_sim_event *events =
         count ? sc_arena_copy(&sim->event_texts, sim->events.data, count, sizeof *events) : NULL;
     if (!events)
         return;

@@ -375,7 +375,7 @@ void sc_programs_step(sc_sim *sim)
     }
 }
 
-void sc_programs_hear(sc_sim *sim, const scrim_event *event)
+void sc_programs_hear(sc_sim *sim, const scrim_sim_event *event)
 {
     for (size_t i = 0; i < sim->programs.count; i++) {
         sc_running *r = sim->programs.data[i];

@@ -103,7 +103,7 @@ struct scrim_sim {
     sc_bodies *bodies;
     sc_wiring wiring;
     SC_VEC(sc_running *) programs;
-    SC_VEC(scrim_event) events;
+    SC_VEC(scrim_sim_event) events;
     sc_arena event_texts;
 
     bool rebuild, rewire;
@@ -147,7 +147,7 @@ bool sc_has_mounted_ports(const sc_reader *reader, const sc_prim *prim);
 /* programs.c */
 void sc_programs_build(sc_sim *sim);
 void sc_programs_step(sc_sim *sim);
-void sc_programs_hear(sc_sim *sim, const scrim_event *event);
+void sc_programs_hear(sc_sim *sim, const scrim_sim_event *event);
 void sc_programs_release(sc_sim *sim);
 
 typedef SC_VEC(sc_variable) sc_variable_list;

@@ -99,7 +99,8 @@ static sc_drawing *make_drawing(harvest *h, uint32_t model_index)
     sc_drawing *d = mesh ? sc_alloc_zeroed(h->store->context, drawing_size(mesh)) : NULL;
     if (!d)
         return NULL;
-    d->shown = (scrim_drawing){.mesh = mesh, .materials = d->materials, .double_sided = model->double_sided};
+    d->shown =
+        (scrim_world_drawing){.mesh = mesh, .materials = d->materials, .double_sided = model->double_sided};
     sc_resource_retain(mesh);
     for (uint32_t i = 0; i < mesh->subset_count; i++)
         sc_resource_retain(d->materials[i] = h->materials.data[model->materials[i]]);
@@ -128,7 +129,7 @@ static sc_drawing *draw_batch(harvest *h, const sc_batch *batch)
     return d;
 }
 
-static const scrim_drawing **append(const scrim_drawing **end, sc_drawing *drawing)
+static const scrim_world_drawing **append(const scrim_world_drawing **end, sc_drawing *drawing)
 {
     *end = drawing ? &drawing->shown : NULL;
     return drawing ? &drawing->shown.next : end;
@@ -140,7 +141,7 @@ static void hand_out(harvest *h, const sc_prim_at *prims, size_t count)
     const sc_scene *s = &h->scene;
     size_t placement = 0, batch = 0;
     for (size_t i = 0; i < count; i++) {
-        const scrim_drawing *first = NULL, **end = &first;
+        const scrim_world_drawing *first = NULL, **end = &first;
         while (placement < s->placements.count &&
                s->nodes.data[s->placements.data[placement].node].path == prims[i].path)
             end = append(end, draw_placement(h, &s->placements.data[placement++]));
@@ -202,7 +203,7 @@ scrim_status sc_draw_prims(sc_projection *p, const sc_prim_at *prims, size_t cou
     return status;
 }
 
-static uint32_t differences(const scrim_drawing *a, const scrim_drawing *b)
+static uint32_t differences(const scrim_world_drawing *a, const scrim_world_drawing *b)
 {
     uint32_t bits = 0;
     for (; a && b; a = a->next, b = b->next) {
@@ -221,13 +222,13 @@ static uint32_t differences(const scrim_drawing *a, const scrim_drawing *b)
 void sc_entity_set_drawings(sc_entity *entity, sc_drawing *first)
 {
     sc_drawing *old = (sc_drawing *)entity->shown.drawing;
-    uint32_t bits = differences(entity->shown.drawing, (const scrim_drawing *)first);
+    uint32_t bits = differences(entity->shown.drawing, (const scrim_world_drawing *)first);
     /* Where nothing changed, the host's pointers stay good. */
     sc_world_retire(entity->shown.projection->world, bits ? old : first);
     if (!bits)
         return;
     entity->changed |= bits;
-    entity->shown.drawing = (const scrim_drawing *)first;
+    entity->shown.drawing = (const scrim_world_drawing *)first;
     entity->tracked = false;
     for (const sc_drawing *d = first; d; d = (const sc_drawing *)d->shown.next)
         entity->tracked |= d->pose && sc_pose_has_tracks(d->pose);
@@ -237,7 +238,7 @@ void sc_world_retire(sc_world *world, sc_drawing *first)
 {
     for (sc_drawing *d = first, *next; d; d = next) {
         next = (sc_drawing *)d->shown.next;
-        d->shown.next = (const scrim_drawing *)world->retired;
+        d->shown.next = (const scrim_world_drawing *)world->retired;
         world->retired = d;
     }
 }

@@ -157,7 +157,7 @@ static void finish(sc_entity *entity)
 {
     sc_projection *p = entity->shown.projection;
     bool is_new_root = !entity->spawned && !entity->shown.parent;
-    for (const scrim_drawing *d = entity->shown.drawing; d && entity->jobs & SC_JOB_POSE; d = d->next)
+    for (const scrim_world_drawing *d = entity->shown.drawing; d && entity->jobs & SC_JOB_POSE; d = d->next)
         if (((const sc_drawing *)d)->pose && sc_pose_set_time(((const sc_drawing *)d)->pose, p))
             entity->changed |= SCRIM_COMPONENT_ANIMATION;
     entity->jobs = 0;

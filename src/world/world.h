@@ -19,7 +19,7 @@ typedef struct scrim_projection sc_projection;
 typedef struct sc_pose sc_pose;
 
 typedef struct sc_drawing {
-    scrim_drawing shown;
+    scrim_world_drawing shown;
     const sc_world_matrices *matrices;
     sc_pose *pose; /* NULL without a skin or morphs */
     const scrim_world_material *materials[];

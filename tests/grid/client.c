@@ -51,7 +51,7 @@ static int set_up(void **state)
     memset(&it, 0, sizeof it);
     int failed = test_folder_setup(state);
     it.context = *state;
-    it.options = SCRIM_GRID_CLIENT_OPTIONS(.wait = note_wait, .warn = note_warning);
+    it.options = SCRIM_GRID_CLIENT_OPTIONS(.wait = note_wait, .report = note_warning);
     mock_start(&it.server);
     return failed;
 }

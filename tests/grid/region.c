@@ -73,7 +73,7 @@ static void warn(void *user, const scrim_diagnostic *warning)
 
 scrim_grid_importer_options test_region_options(test_region *region)
 {
-    return SCRIM_GRID_IMPORTER_OPTIONS(.fetch = fetch, .store = store, .warn = warn, .user = region,
+    return SCRIM_GRID_IMPORTER_OPTIONS(.fetch = fetch, .store = store, .report = warn, .user = region,
                                        .store_path = ".");
 }
 

@@ -108,7 +108,7 @@ static void masses_come_from_shapes_unless_they_are_authored(void **state)
                                           "float3 xformOp:scale = (1, -2, 1)\nuniform token[] xformOpOrder = "
                                           "[\"xformOp:scale\"]\n")));
     assert_int_equal(scrim_physics_read(t.stage, 0, &physics, NULL), SCRIM_OK);
-    const scrim_body *const *b = physics->bodies;
+    const scrim_physics_body *const *b = physics->bodies;
     assert_near(b[0]->mass, 32, 1e-9);
     assert_near(b[0]->center[0], 0, 1e-9);
     assert_near(b[0]->inertia[1][1], 8 * 8.0 / 12 + 8 * 9 + 24 * 0.4 + 24, 1e-9);
@@ -118,7 +118,7 @@ static void masses_come_from_shapes_unless_they_are_authored(void **state)
     assert_within_1_percent(b[2]->center[1], -0.5);
     assert_near(b[3]->inertia[0][0], 3, 1e-6);
     assert_near(b[3]->center[1], 1, 1e-9);
-    assert_int_equal(physics->colliders[5]->kind, SCRIM_COLLIDER_CONVEX);
+    assert_int_equal(physics->colliders[5]->kind, SCRIM_PHYSICS_COLLIDER_CONVEX);
     assert_near(b[4]->mass, 1000 * PI * 8 / 3, 600);
     scrim_physics_release(physics);
     test_stage_close(&t);

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static void note_event(void *user, const scrim_event *event)
+static void note_event(void *user, const scrim_sim_event *event)
 {
     test_sim *t = user;
     size_t used = strlen(t->events);

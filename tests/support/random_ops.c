@@ -159,7 +159,7 @@ static void fill(const dice *d, scrim_op *op)
     default:
         op->text = asset;
         op->active = below(d, 3);
-        op->joint = (scrim_joint)below(d, 3);
+        op->joint = (scrim_attach_joint)below(d, 3);
         op->axis = (scrim_axis)below(d, 3);
     }
 }

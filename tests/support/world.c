@@ -128,7 +128,7 @@ static bool same_material(const scrim_world_material *a, const scrim_world_mater
     return a->cutoff == b->cutoff;
 }
 
-static bool same_drawings(const scrim_drawing *a, const scrim_drawing *b)
+static bool same_drawings(const scrim_world_drawing *a, const scrim_world_drawing *b)
 {
     for (; a && b; a = a->next, b = b->next) {
         if (!same_mesh(a->mesh, b->mesh) || a->double_sided != b->double_sided ||

@@ -63,7 +63,7 @@ static void concave_left_handed_and_mirrored_faces_keep_their_front(void **state
         for (size_t k = 0; k < s->triangle_count; k++)
             assert_true(s->triangles[k].front[2] > 0);
     }
-    const scrim_statistics *wings = scrim_extraction_statistics(((test_scene *)*state)->extraction);
+    const scrim_extract_statistics *wings = scrim_extraction_statistics(((test_scene *)*state)->extraction);
     assert_true(wings->instances == 2 && wings->bounds_min[0] == -4 && wings->bounds_max[0] == 4);
 }
 

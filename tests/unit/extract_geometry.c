@@ -165,7 +165,7 @@ static void equal_meshes_are_instances_named_by_their_own_prims(void **state)
     test_scene *s = test_scene_load(
         *state, PAINT("Red", "(1, 0, 0)") PAINT("Twin", "(1, 0, 0)") TRIANGLE("A", BIND("/Red"))
                     TRIANGLE("B", BIND("/Twin") MOVE("(5, 0, 0)")) TRIANGLE("C", ""));
-    const scrim_statistics *statistics = scrim_extraction_statistics(s->extraction);
+    const scrim_extract_statistics *statistics = scrim_extraction_statistics(s->extraction);
     assert_int_equal(s->counts[SC_OP_GEOMETRY], 1);
     assert_true(statistics->meshes == 2 && statistics->instances == 1 && statistics->materials == 1);
     assert_true(statistics->vertices == 3 && statistics->triangles == 1);

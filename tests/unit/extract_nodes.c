@@ -152,7 +152,7 @@ static void bounds_hold_all_that_is_drawn(void **state)
                                              PRIM("PointInstancer", "I",
                                                   "rel prototypes = </A/I/T>\nint[] protoIndices = [0]\n"
                                                   "point3f[] positions = [(0, 7, 0)]\n" TRIANGLE("T", ""))));
-    const scrim_statistics *statistics = scrim_extraction_statistics(s->extraction);
+    const scrim_extract_statistics *statistics = scrim_extraction_statistics(s->extraction);
     assert_near(statistics->bounds_min, 0, -1, -3);
     assert_near(statistics->bounds_max, 11, 8, 3);
 }

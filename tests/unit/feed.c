@@ -166,7 +166,7 @@ static void assert_drawings(const reader *r, const copy *held, const scrim_entit
     sc_str drawings = held->parts[1], looks = held->parts[2];
     uint32_t count = drawings.size ? take_word(&drawings) : 0;
     assert_int_equal(looks.size ? take_word(&looks) : 0, count);
-    for (const scrim_drawing *drawing = entity->drawing; drawing; drawing = drawing->next, count--) {
+    for (const scrim_world_drawing *drawing = entity->drawing; drawing; drawing = drawing->next, count--) {
         assert_int_equal(take_id(&drawings), drawing->mesh->id);
         assert_int_equal(take_word(&drawings) & 1, drawing->double_sided);
         expect_block(&drawings, drawing->skeleton, sc_str_from(drawing->skeleton).size);

@@ -184,12 +184,12 @@ static void masks_choose_targets_by_name(void **state)
     SAMPLE_TRACK(s, 0, HIP, POSITION, 0, 6, 0, 0);
     scrim_player *player = open_clock(s);
     const float *arm = local(s, ARM_NODE) + 12, *hip = scrim_player_joint_matrix(player, 0) + 12;
-    scrim_player_set_mask(player, 0, SCRIM_MASK_INCLUDE, (const char *[]){"Arm", "Nobody"}, 2);
+    scrim_player_set_mask(player, 0, SCRIM_PLAYER_MASK_INCLUDE, (const char *[]){"Arm", "Nobody"}, 2);
     pose_at(s, 1);
     assert_true(*arm == 5 && *hip == 0 && smile(s) == 7);
-    scrim_player_set_mask(player, 0, SCRIM_MASK_EXCLUDE, (const char *[]){"Smile", "Arm"}, 2);
+    scrim_player_set_mask(player, 0, SCRIM_PLAYER_MASK_EXCLUDE, (const char *[]){"Smile", "Arm"}, 2);
     assert_true(smile_after(s, 0) == 7 && *arm == 0 && *hip == 6);
-    scrim_player_set_mask(player, 0, SCRIM_MASK_EXCLUDE, NULL, 0);
+    scrim_player_set_mask(player, 0, SCRIM_PLAYER_MASK_EXCLUDE, NULL, 0);
     assert_true(smile_after(s, 0) == 1 && *arm == 5 && *hip == 6);
 }
 

@@ -47,13 +47,13 @@ static void materials_keep_their_slots(void **state)
     assert_true(material->blends && !material->unlit && material->metallic == 0.25F &&
                 material->roughness == 0.75F);
     assert_near(material->base_color, 1, 0.5, 0.25, 1);
-    assert_int_equal(material->channels[SCRIM_REPLAY_ROUGHNESS], 1);
-    assert_null(scrim_replay_get_texture(s->replay, material->textures[SCRIM_REPLAY_OPACITY]));
+    assert_int_equal(material->channels[SCRIM_REPLAY_SLOT_ROUGHNESS], 1);
+    assert_null(scrim_replay_get_texture(s->replay, material->textures[SCRIM_REPLAY_SLOT_OPACITY]));
     const scrim_replay_texture *texture =
-        scrim_replay_get_texture(s->replay, material->textures[SCRIM_REPLAY_ROUGHNESS]);
+        scrim_replay_get_texture(s->replay, material->textures[SCRIM_REPLAY_SLOT_ROUGHNESS]);
     assert_string_equal(texture->media_type, "image/png");
     assert_true(texture->width == 2 && texture->height == 1 && !texture->srgb);
-    assert_true(texture->wrap_s == SCRIM_REPLAY_MIRROR && texture->wrap_t == SCRIM_REPLAY_CLAMP);
+    assert_true(texture->wrap_s == SCRIM_REPLAY_WRAP_MIRROR && texture->wrap_t == SCRIM_REPLAY_WRAP_CLAMP);
     assert_near(texture->bias, 0.5, 0, 0, 0);
     assert_int_equal(scrim_replay_get_subset(s->replay, 0)->material, 0);
     assert_int_equal(scrim_replay_get_subset(s->replay, 1)->material, SCRIM_REPLAY_NONE);
@@ -217,7 +217,7 @@ static void reads_what_extraction_writes(void **state)
     if (scrim_replay_open(*state, scrim_extraction_commands(extraction), scrim_extraction_data(extraction),
                           &replay, &error) != SCRIM_OK)
         fail_msg("%s", error.message);
-    const scrim_statistics *written = scrim_extraction_statistics(extraction);
+    const scrim_extract_statistics *written = scrim_extraction_statistics(extraction);
     assert_int_equal(scrim_replay_get_summary(replay)->mesh_count,
                      written->meshes + written->analytic_primitives);
     assert_int_equal(scrim_replay_get_summary(replay)->texture_count, written->textures);

@@ -146,7 +146,7 @@ static void an_instancer_follows_its_prototypes(void **state)
                            "(upAxis = \"Z\")\ndef PointInstancer \"I\" {\nrel prototypes = </I/P>\nint[] "
                            "protoIndices = [0, 0]\n"
                            "point3f[] positions = [(0, 0, 0), (0, 0, 200)]\ndef Cube \"P\" {\n}\n}\n"));
-    const scrim_drawing *drawing = test_entity(&t, "/I")->drawing;
+    const scrim_world_drawing *drawing = test_entity(&t, "/I")->drawing;
     assert_int_equal(drawing->instance_count, 2);
     assert_float_equal(drawing->instances[16 + 13], 2, 1e-6);
     assert_null(test_entity(&t, "/I/P")->drawing);
@@ -200,7 +200,7 @@ static void a_skin_is_posed_without_its_mesh_being_read(void **state)
             "def Mesh \"M\" (apiSchemas = [\"SkelBindingAPI\"]) {\n" QUAD "rel skel:skeleton = </R/S>\n"
             "int[] primvars:skel:jointIndices = [0] (elementSize = 1)\nfloat[] primvars:skel:jointWeights = "
             "[1] (elementSize = 1)\n}\n}\n"));
-    const scrim_drawing *drawing = test_entity(&t, "/R/M")->drawing;
+    const scrim_world_drawing *drawing = test_entity(&t, "/R/M")->drawing;
     assert_int_equal(drawing->joint_count, 1);
     assert_string_equal(drawing->skeleton, "/R/S");
     scrim_projection_set_time(t.mount, 2.5);

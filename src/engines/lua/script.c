@@ -7,7 +7,7 @@
 typedef struct turn {
     const char *hook;
     double time, seconds;
-    const scrim_event *event;
+    const scrim_sim_event *event;
 } turn;
 
 static void push_ports(lua_State *lua, const char *name)
@@ -133,7 +133,7 @@ static scrim_status step(sc_program *program, double time, double seconds, scrim
     return run(program, (turn){"on_tick", time, seconds, NULL}, error);
 }
 
-static scrim_status hear(sc_program *program, const scrim_event *event, scrim_error *error)
+static scrim_status hear(sc_program *program, const scrim_sim_event *event, scrim_error *error)
 {
     return run(program, (turn){"on_event", event->time, 0, event}, error);
 }

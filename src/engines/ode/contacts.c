@@ -6,21 +6,21 @@ enum { MOST_CONTACTS = 8, MOST_FOUND = 64, LOOSE = 3 };
 #define SLIDING_SPEED 1e-3 /* below it friction is static */
 #define BOUNCING_SPEED 0.1 /* below it nothing bounces, so that all comes to rest */
 
-static size_t corner_count(const scrim_collider *c)
+static size_t corner_count(const scrim_physics_collider *c)
 {
-    return c->kind == SCRIM_COLLIDER_CONVEX                                      ? c->point_count
-           : c->kind == SCRIM_COLLIDER_BOX || c->kind == SCRIM_COLLIDER_CYLINDER ? 8
-                                                                                 : 0;
+    return c->kind == SCRIM_PHYSICS_COLLIDER_CONVEX ? c->point_count
+           : c->kind == SCRIM_PHYSICS_COLLIDER_BOX || c->kind == SCRIM_PHYSICS_COLLIDER_CYLINDER ? 8
+                                                                                                 : 0;
 }
 
 /* From the shape's middle, in its own axes. A cylinder has four on each rim, one the farthest `down`. */
 static sc_v3 corner_of(const sc_ode_shape *shape, size_t i, sc_v3 down)
 {
-    const scrim_collider *c = shape->collider;
+    const scrim_physics_collider *c = shape->collider;
     double x = i & 1 ? 1 : -1, y = i & 2 ? 1 : -1, z = i & 4 ? 1 : -1;
-    if (c->kind == SCRIM_COLLIDER_CONVEX)
+    if (c->kind == SCRIM_PHYSICS_COLLIDER_CONVEX)
         return sc_v3_of(shape->corners + 3 * i);
-    if (c->kind == SCRIM_COLLIDER_BOX)
+    if (c->kind == SCRIM_PHYSICS_COLLIDER_BOX)
         return (sc_v3){x * c->size[0] / 2, y * c->size[1] / 2, z * c->size[2] / 2};
     double angle = atan2(down.y, down.x) + (double)(i & 3) * SC_PI / 2;
     return (sc_v3){c->radius * cos(angle), c->radius * sin(angle), z * c->length / 2};
@@ -91,9 +91,10 @@ static int spread(const sc_ode *ode, const sc_ode_shape *a, const sc_ode_shape *
 static int add_ends(const sc_ode *ode, const sc_ode_shape *capsule, const sc_ode_shape *other,
                     dContactGeom *found, int count)
 {
-    const scrim_collider *c = capsule->collider;
+    const scrim_physics_collider *c = capsule->collider;
     sc_rigid pose = sc_rigid_within(ode->mechanism->bodies[c->body->index].pose, sc_rigid_of(&c->pose));
-    for (int end = -1; c->kind == SCRIM_COLLIDER_CAPSULE && end <= 1 && count < MOST_FOUND; end += 2) {
+    for (int end = -1; c->kind == SCRIM_PHYSICS_COLLIDER_CAPSULE && end <= 1 && count < MOST_FOUND;
+         end += 2) {
         sc_v3 center = sc_rigid_point(pose, (sc_v3){0, 0, end * c->length / 2});
         dGeomSphereSetRadius(ode->probe, c->radius);
         dGeomSetPosition(ode->probe, center.x, center.y, center.z);
@@ -164,7 +165,7 @@ static int count_gains(const sc_ode_touch *before, double slip, double fall)
 static void add_contact(sc_ode *ode, const sc_ode_shape *a, const sc_ode_shape *b, const dContactGeom *place,
                         double last_force)
 {
-    const scrim_collider *x = a->collider, *y = b->collider;
+    const scrim_physics_collider *x = a->collider, *y = b->collider;
     const dBodyID bodies[] = {dGeomGetBody(a->id), dGeomGetBody(b->id)};
     size_t touch = ode->touches.count - 1;
     sc_v3 normal = sc_v3_of(place->normal), slip = slip_at(a, b, place);
@@ -200,7 +201,7 @@ static void touch(sc_ode *ode, const sc_ode_shape *a, const sc_ode_shape *b, con
         return;
     if (a->planes && b->mesh)
         count = touch_mesh(ode, a, b, found, count);
-    else if (count == 1 && b->collider->kind != SCRIM_COLLIDER_PLANE)
+    else if (count == 1 && b->collider->kind != SCRIM_PHYSICS_COLLIDER_PLANE)
         count = spread(ode, a, b, found);
     count = thin_out(found, add_ends(ode, a, b, found, count));
     sc_ode_touch now = {.pair = before->pair, .contacts = count};
@@ -216,8 +217,8 @@ static void touch(sc_ode *ode, const sc_ode_shape *a, const sc_ode_shape *b, con
 static void note_pair(void *solver, dGeomID a, dGeomID b)
 {
     sc_ode *ode = solver;
-    const scrim_collider *x = ((const sc_ode_shape *)dGeomGetData(a))->collider;
-    const scrim_collider *y = ((const sc_ode_shape *)dGeomGetData(b))->collider;
+    const scrim_physics_collider *x = ((const sc_ode_shape *)dGeomGetData(a))->collider;
+    const scrim_physics_collider *y = ((const sc_ode_shape *)dGeomGetData(b))->collider;
     if (scrim_physics_collides(ode->mechanism->physics, x, y))
         (void)SC_PUSH(ode->context, &ode->pairs,
                       (uint64_t)SC_MIN(x->index, y->index) << 32 | SC_MAX(x->index, y->index));

@@ -20,7 +20,7 @@ static island *island_of(island *all, size_t body)
 }
 
 /* At least one of the two is a body. */
-static island *join(island *all, const scrim_body *a, const scrim_body *b)
+static island *join(island *all, const scrim_physics_body *a, const scrim_physics_body *b)
 {
     island *kept = island_of(all, (a ? a : b)->index), *other = island_of(all, (b ? b : a)->index);
     if (other != kept) {

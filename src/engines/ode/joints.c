@@ -56,7 +56,7 @@ static double position_of(const stance *s, size_t way)
         return sc_v3_at(sc_quat_vector(sc_quat_after(offset.q, (sc_quat){-sin(half), 0, 0, cos(half)})),
                         way % 3);
     double before =
-        s->joint->kind == SCRIM_PHYSICS_REVOLUTE ? s->ode->mechanism->joints[s->index].position : 0;
+        s->joint->kind == SCRIM_PHYSICS_JOINT_REVOLUTE ? s->ode->mechanism->joints[s->index].position : 0;
     return before + remainder(2 * half - before, 2 * SC_PI);
 }
 
@@ -89,7 +89,7 @@ static double mobility_of(const stance *s, line l)
 
 static void attach(const stance *s, dJointID row, line l)
 {
-    bool is_main = l.turns == (s->joint->kind == SCRIM_PHYSICS_REVOLUTE);
+    bool is_main = l.turns == (s->joint->kind == SCRIM_PHYSICS_JOINT_REVOLUTE);
     dJointAttach(row, s->bodies[1], s->bodies[0]);
     if (is_main)
         sc_ode_watch(s->ode, row,
@@ -166,9 +166,10 @@ static line reversed(line l)
  * so a softer one looks less far. */
 static void add_drive(const stance *s, size_t way, double position)
 {
-    const scrim_joint_freedom *f = s->joint->freedoms[way];
+    const scrim_physics_freedom *f = s->joint->freedoms[way];
     line l = line_of(s, way);
-    bool is_main = s->joint->kind == SCRIM_PHYSICS_REVOLUTE || s->joint->kind == SCRIM_PHYSICS_PRISMATIC;
+    bool is_main =
+        s->joint->kind == SCRIM_PHYSICS_JOINT_REVOLUTE || s->joint->kind == SCRIM_PHYSICS_JOINT_PRISMATIC;
     double target = is_main ? s->ode->mechanism->joints[s->index].target : f->target;
     double h = s->ode->substep, mobility = mobility_of(s, l);
     double pace = f->stiffness * (f->by_acceleration ? 1 : mobility) * h * h;
@@ -181,7 +182,7 @@ static void add_drive(const stance *s, size_t way, double position)
 
 static void add_way(const stance *s, size_t way)
 {
-    const scrim_joint_freedom *f = s->joint->freedoms[way];
+    const scrim_physics_freedom *f = s->joint->freedoms[way];
     double position = position_of(s, way);
     line l = line_of(s, way);
     if (f->low == f->high) {
@@ -246,7 +247,7 @@ static void drive_gear(sc_ode *ode, const scrim_physics_joint *gear)
 void sc_ode_add_joint_rows(sc_ode *ode, size_t index)
 {
     const scrim_physics_joint *joint = ode->mechanism->physics->joints[index];
-    if (joint->kind == SCRIM_PHYSICS_GEAR)
+    if (joint->kind == SCRIM_PHYSICS_JOINT_GEAR)
         drive_gear(ode, joint);
     if (!is_working(ode, joint))
         return;
@@ -254,7 +255,7 @@ void sc_ode_add_joint_rows(sc_ode *ode, size_t index)
     for (size_t way = 0; way < WAYS; way++)
         if (!(ode->joints[index].locks >> way & 1))
             add_way(&s, way);
-    if (joint->kind == SCRIM_PHYSICS_SPHERICAL)
+    if (joint->kind == SCRIM_PHYSICS_JOINT_SPHERICAL)
         add_cone(&s);
     add_distance(&s);
 }
@@ -264,7 +265,7 @@ void sc_ode_measure_joint(sc_ode *ode, size_t index)
     if (!ode->joints[index].bodies[0])
         return;
     stance s = stance_of(ode, index);
-    size_t way = s.joint->kind == SCRIM_PHYSICS_REVOLUTE ? ABOUT_X : 0;
+    size_t way = s.joint->kind == SCRIM_PHYSICS_JOINT_REVOLUTE ? ABOUT_X : 0;
     ode->mechanism->joints[index].position = position_of(&s, way);
     ode->mechanism->joints[index].velocity = velocity_of(&s, line_of(&s, way));
 }
@@ -348,9 +349,9 @@ static bool is_overstretched(const stance *s)
 void sc_ode_add_joint(sc_ode *ode, size_t index)
 {
     const scrim_physics_joint *joint = ode->mechanism->physics->joints[index];
-    const scrim_body *const *bodies = joint->bodies;
+    const scrim_physics_body *const *bodies = joint->bodies;
     bool moves = (bodies[0] && !bodies[0]->kinematic) || (bodies[1] && !bodies[1]->kinematic);
-    if (!moves || bodies[0] == bodies[1] || joint->kind == SCRIM_PHYSICS_GEAR)
+    if (!moves || bodies[0] == bodies[1] || joint->kind == SCRIM_PHYSICS_JOINT_GEAR)
         return;
     for (size_t k = 0; k < 2; k++) {
         ode->joints[index].bodies[k] = bodies[k] ? ode->bodies[bodies[k]->index].id : dBodyCreate(ode->world);

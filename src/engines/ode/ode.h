@@ -21,7 +21,7 @@ typedef struct sc_ode_body {
 } sc_ode_body;
 
 typedef struct sc_ode_shape {
-    const scrim_collider *collider;
+    const scrim_physics_collider *collider;
     dGeomID id;
     dTriMeshDataID mesh;
     const dReal *planes, *corners; /* of a hull, about its middle */
@@ -97,7 +97,8 @@ static inline bool sc_ode_is_dynamic(const sc_ode_shape *shape)
 }
 
 /* A frame that is given in a body's, in that of its ODE body. */
-static inline sc_rigid sc_ode_frame(const sc_ode *ode, const scrim_body *body, const scrim_pose *frame)
+static inline sc_rigid sc_ode_frame(const sc_ode *ode, const scrim_physics_body *body,
+                                    const scrim_physics_pose *frame)
 {
     sc_rigid local = sc_rigid_of(frame);
     if (body)
@@ -129,7 +130,8 @@ void sc_ode_add_contacts(sc_ode *ode);
 bool sc_ode_trace(const sc_ode *ode, const sc_ode_shape *shape, sc_v3 from, sc_v3 direction, sc_ray_hit *hit);
 /* At most `longest`, and short enough that no shape passes through what it strikes within `seconds`. */
 double sc_ode_safe_substep(const sc_ode *ode, double seconds, double longest);
-bool sc_ode_cast(void *solver, sc_v3 from, sc_v3 direction, const scrim_body *ignored, sc_ray_hit *hit);
+bool sc_ode_cast(void *solver, sc_v3 from, sc_v3 direction, const scrim_physics_body *ignored,
+                 sc_ray_hit *hit);
 
 void sc_ode_add_joint(sc_ode *ode, size_t index);
 void sc_ode_hold_joint(sc_ode *ode, size_t index); /* makes `held` afresh */

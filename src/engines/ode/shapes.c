@@ -2,7 +2,7 @@
 #include "engines/ode/ode.h"
 
 /* ODE wants a hull's origin inside it. */
-static sc_v3 middle_of(const scrim_collider *hull)
+static sc_v3 middle_of(const scrim_physics_collider *hull)
 {
     sc_v3 sum = {0, 0, 0};
     for (size_t i = 0; i < hull->point_count; i++)
@@ -12,7 +12,7 @@ static sc_v3 middle_of(const scrim_collider *hull)
 
 static dGeomID make_convex(sc_ode *ode, sc_ode_shape *shape)
 {
-    const scrim_collider *c = shape->collider;
+    const scrim_physics_collider *c = shape->collider;
     dReal *planes = SC_ARRAY(&ode->arena, dReal, 4 * c->triangle_count);
     dReal *points = SC_ARRAY(&ode->arena, dReal, 3 * c->point_count);
     unsigned *polygons = SC_ARRAY(&ode->arena, unsigned, 4 * c->triangle_count);
@@ -38,7 +38,7 @@ static dGeomID make_convex(sc_ode *ode, sc_ode_shape *shape)
 
 static dGeomID make_mesh(sc_ode *ode, sc_ode_shape *shape)
 {
-    const scrim_collider *c = shape->collider;
+    const scrim_physics_collider *c = shape->collider;
     const uint32_t *t = c->triangles;
     /* ODE builds no tree for one triangle, and then crashes on the lack of it. */
     if (c->triangle_count == 1 &&
@@ -56,21 +56,21 @@ static dGeomID make_mesh(sc_ode *ode, sc_ode_shape *shape)
 
 static dGeomID make_geom(sc_ode *ode, sc_ode_shape *shape)
 {
-    const scrim_collider *c = shape->collider;
+    const scrim_physics_collider *c = shape->collider;
     sc_rigid pose = sc_rigid_of(&c->pose);
     sc_v3 up = sc_quat_turn(pose.q, sc_v3_axis(2));
     switch (c->kind) {
-    case SCRIM_COLLIDER_BOX:
+    case SCRIM_PHYSICS_COLLIDER_BOX:
         return dCreateBox(ode->space, c->size[0], c->size[1], c->size[2]);
-    case SCRIM_COLLIDER_SPHERE:
+    case SCRIM_PHYSICS_COLLIDER_SPHERE:
         return dCreateSphere(ode->space, c->radius);
-    case SCRIM_COLLIDER_CYLINDER:
+    case SCRIM_PHYSICS_COLLIDER_CYLINDER:
         return dCreateCylinder(ode->space, c->radius, c->length);
-    case SCRIM_COLLIDER_CAPSULE:
+    case SCRIM_PHYSICS_COLLIDER_CAPSULE:
         return dCreateCapsule(ode->space, c->radius, c->length);
-    case SCRIM_COLLIDER_PLANE:
+    case SCRIM_PHYSICS_COLLIDER_PLANE:
         return dCreatePlane(ode->space, up.x, up.y, up.z, sc_v3_dot(up, pose.p));
-    case SCRIM_COLLIDER_CONVEX:
+    case SCRIM_PHYSICS_COLLIDER_CONVEX:
         return make_convex(ode, shape);
     default:
         return make_mesh(ode, shape);
@@ -79,15 +79,15 @@ static dGeomID make_geom(sc_ode *ode, sc_ode_shape *shape)
 
 void sc_ode_place_shape(const sc_ode *ode, const sc_ode_shape *shape)
 {
-    const scrim_collider *c = shape->collider;
+    const scrim_physics_collider *c = shape->collider;
     sc_rigid at = sc_ode_frame(ode, c->body, &c->pose);
-    if (c->kind == SCRIM_COLLIDER_CONVEX)
+    if (c->kind == SCRIM_PHYSICS_COLLIDER_CONVEX)
         at.p = sc_rigid_point(at, middle_of(c));
     const dQuaternion turn = {at.q.w, at.q.x, at.q.y, at.q.z};
     if (c->body) {
         dGeomSetOffsetPosition(shape->id, at.p.x, at.p.y, at.p.z);
         dGeomSetOffsetQuaternion(shape->id, turn);
-    } else if (c->kind != SCRIM_COLLIDER_PLANE) {
+    } else if (c->kind != SCRIM_PHYSICS_COLLIDER_PLANE) {
         dGeomSetPosition(shape->id, at.p.x, at.p.y, at.p.z);
         dGeomSetQuaternion(shape->id, turn);
     }
@@ -96,7 +96,7 @@ void sc_ode_place_shape(const sc_ode *ode, const sc_ode_shape *shape)
 bool sc_ode_add_shape(sc_ode *ode, sc_ode_shape *shape)
 {
     enum { FIXED = 1, MOVING = 2 };
-    const scrim_body *body = shape->collider->body;
+    const scrim_physics_body *body = shape->collider->body;
     if (!(shape->id = make_geom(ode, shape)))
         return false;
     dGeomSetData(shape->id, shape);
@@ -158,7 +158,7 @@ bool sc_ode_trace(const sc_ode *ode, const sc_ode_shape *shape, sc_v3 from, sc_v
 
 typedef struct search {
     const sc_ode *ode;
-    const scrim_body *ignored;
+    const scrim_physics_body *ignored;
     sc_v3 from, direction;
     sc_ray_hit *hit;
     bool found;
@@ -172,7 +172,8 @@ static void try_shape(void *data, dGeomID a, dGeomID b)
         s->found |= sc_ode_trace(s->ode, shape, s->from, s->direction, s->hit);
 }
 
-bool sc_ode_cast(void *solver, sc_v3 from, sc_v3 direction, const scrim_body *ignored, sc_ray_hit *hit)
+bool sc_ode_cast(void *solver, sc_v3 from, sc_v3 direction, const scrim_physics_body *ignored,
+                 sc_ray_hit *hit)
 {
     search s = {solver, ignored, from, direction, hit, false};
     dAllocateODEDataForThread((unsigned)dAllocateMaskAll);
@@ -184,11 +185,11 @@ bool sc_ode_cast(void *solver, sc_v3 from, sc_v3 direction, const scrim_body *ig
 /* How far a shape's middle is from its surface, at the least. */
 static double thinnest_half(const sc_ode_shape *shape)
 {
-    const scrim_collider *c = shape->collider;
-    double least = c->kind == SCRIM_COLLIDER_BOX        ? fmin(c->size[0], fmin(c->size[1], c->size[2])) / 2
-                   : c->kind == SCRIM_COLLIDER_CYLINDER ? fmin(c->radius, c->length / 2)
-                   : shape->planes                      ? (double)INFINITY
-                                                        : c->radius;
+    const scrim_physics_collider *c = shape->collider;
+    double least = c->kind == SCRIM_PHYSICS_COLLIDER_BOX ? fmin(c->size[0], fmin(c->size[1], c->size[2])) / 2
+                   : c->kind == SCRIM_PHYSICS_COLLIDER_CYLINDER ? fmin(c->radius, c->length / 2)
+                   : shape->planes                              ? (double)INFINITY
+                                                                : c->radius;
     for (size_t i = 0; shape->planes && i < c->triangle_count; i++)
         least = fmin(least, shape->planes[4 * i + 3]);
     return least;

@@ -136,7 +136,7 @@ static void pull_body(sc_ode *ode, size_t index)
 
 static void load_body(sc_ode *ode, size_t index)
 {
-    const scrim_body *body = ode->mechanism->physics->bodies[index];
+    const scrim_physics_body *body = ode->mechanism->physics->bodies[index];
     sc_body_state *s = &ode->mechanism->bodies[index];
     dBodyID id = ode->bodies[index].id;
     if (dBodyIsKinematic(id))

@@ -9,13 +9,13 @@ enum { MOST_REQUESTS = 256 }; /* for one fetch, from a server that sends a littl
 
 static void warn(const scrim_grid_client *client, const char *code, const char *message)
 {
-    if (client->options.warn)
-        client->options.warn(client->options.user, &(scrim_diagnostic){.severity = SCRIM_SEVERITY_WARNING,
-                                                                       .code = code,
-                                                                       .file = "",
-                                                                       .path = "",
-                                                                       .message = message,
-                                                                       .mend = ""});
+    if (client->options.report)
+        client->options.report(client->options.user, &(scrim_diagnostic){.severity = SCRIM_SEVERITY_WARNING,
+                                                                         .code = code,
+                                                                         .file = "",
+                                                                         .path = "",
+                                                                         .message = message,
+                                                                         .mend = ""});
 }
 
 /* For the bytes from `from` up to `end`, which is SIZE_MAX for all. */

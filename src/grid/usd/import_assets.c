@@ -7,7 +7,7 @@
 void sc_grid_import_warn(const scrim_grid_importer *importer, const char *code, const sc_grid_entry *entry,
                          const char *format, ...)
 {
-    if (!importer->options.warn)
+    if (!importer->options.report)
         return;
     scrim_error text;
     va_list arguments;
@@ -17,7 +17,7 @@ void sc_grid_import_warn(const scrim_grid_importer *importer, const char *code, 
     scrim_diagnostic warning = {
         SCRIM_SEVERITY_WARNING, code, "", sc_path_text(importer->context, entry->wanted.path), text.message,
         sc_usual_mend(code),    0};
-    importer->options.warn(importer->options.user, &warning);
+    importer->options.report(importer->options.user, &warning);
 }
 
 /* NULL if memory runs out. */
