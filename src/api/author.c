@@ -139,7 +139,7 @@ static scrim_status add_sublayer(sc_request *r, const sc_reference *arc)
 static scrim_status add_arc(sc_request *r, const scrim_arc *given)
 {
     scrim_arc arc;
-    SC_TRY(sc_copy_options(&arc, sizeof arc, given, "SCRIM_ARC", r->given.error));
+    SC_TRY(SC_COPY_SIZED(scrim_arc, &arc, given, r->given.error));
     sc_reference item;
     SC_TRY(read_arc(r, &arc, &item));
     if (arc.kind == SCRIM_ARC_SUBLAYER)

@@ -87,7 +87,7 @@ scrim_status scrim_extract(const scrim_stage *stage, const scrim_extract_options
     if (!stage || !extraction)
         return sc_fail(error, SCRIM_ERROR_ARGUMENT, "scrim_extract needs a stage and a place for its result");
     scrim_extract_options settings;
-    SC_TRY(sc_copy_options(&settings, sizeof settings, options, "SCRIM_EXTRACT_OPTIONS", error));
+    SC_TRY(SC_COPY_SIZED(scrim_extract_options, &settings, options, error));
 
     unsigned mark = sc_mark(stage->context);
     scrim_extraction *made = sc_alloc(stage->context, sizeof *made);

@@ -12,7 +12,7 @@ scrim_status scrim_stage_flatten(const scrim_stage *stage, const scrim_flatten_o
     if (!stage || !layer)
         return sc_fail(error, SCRIM_ERROR_ARGUMENT, "scrim_stage_flatten needs a stage and a result");
     scrim_flatten_options settings;
-    SC_TRY(sc_copy_options(&settings, sizeof settings, options, "SCRIM_FLATTEN_OPTIONS", error));
+    SC_TRY(SC_COPY_SIZED(scrim_flatten_options, &settings, options, error));
     sc_diagnostics diagnostics = SC_DIAGNOSTICS(stage->context);
     scrim_status status = sc_stage_flatten(stage, settings.output, &diagnostics, layer, error);
     if (status == SCRIM_OK)

@@ -14,7 +14,7 @@ static scrim_status convert(scrim_gltf *gltf, const scrim_stage *stage, const sc
 {
     scrim_context *context = stage->context;
     scrim_extract_options extract;
-    SC_TRY(sc_copy_options(&extract, sizeof extract, options->extract, "SCRIM_EXTRACT_OPTIONS", error));
+    SC_TRY(SC_COPY_SIZED(scrim_extract_options, &extract, options->extract, error));
 
     sc_diagnostics diagnostics = SC_DIAGNOSTICS(context);
     sc_extract_notes notes = {.diagnostics = &diagnostics};
@@ -48,7 +48,7 @@ scrim_status scrim_gltf_convert(const scrim_stage *stage, const scrim_gltf_optio
         return sc_fail(error, SCRIM_ERROR_ARGUMENT,
                        "scrim_gltf_convert needs a stage and a place for its result");
     scrim_gltf_options settings;
-    SC_TRY(sc_copy_options(&settings, sizeof settings, options, "SCRIM_GLTF_OPTIONS", error));
+    SC_TRY(SC_COPY_SIZED(scrim_gltf_options, &settings, options, error));
 
     unsigned mark = sc_mark(stage->context);
     scrim_gltf *made = sc_alloc(stage->context, sizeof *made);

@@ -70,7 +70,7 @@ scrim_status scrim_layer_write_package(const scrim_layer *layer, const scrim_pac
         return sc_fail(error, SCRIM_ERROR_ARGUMENT, "scrim_layer_write_package needs a layer and a writer");
     scrim_context *context = layer->context;
     scrim_package_options given;
-    SC_TRY(sc_copy_options(&given, sizeof given, options, "SCRIM_PACKAGE_OPTIONS", error));
+    SC_TRY(SC_COPY_SIZED(scrim_package_options, &given, options, error));
     sc_assets *assets = layer->assets && !given.assets ? sc_assets_retain(layer->assets) : NULL;
     if (!assets)
         SC_TRY(sc_assets_create(context, given.assets, sc_token_text(context, layer->identifier), &assets,

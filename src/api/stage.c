@@ -21,7 +21,7 @@ scrim_status scrim_stage_open(scrim_context *context, const char *file, const sc
     if (!context || !file || !stage)
         return sc_fail(error, SCRIM_ERROR_ARGUMENT, "scrim_stage_open needs a context, a file and a result");
     scrim_stage_options settings;
-    SC_TRY(sc_copy_options(&settings, sizeof settings, options, "SCRIM_STAGE_OPTIONS", error));
+    SC_TRY(SC_COPY_SIZED(scrim_stage_options, &settings, options, error));
     SC_TRY(sc_stage_options_check(&settings, error));
     double start = sc_os_milliseconds();
     unsigned mark = sc_mark(context);

@@ -138,7 +138,7 @@ scrim_status sc_assets_create(scrim_context *context, const scrim_asset_options 
     if (identifier)
         *identifier = 0;
     scrim_asset_options given;
-    SC_TRY(sc_copy_options(&given, sizeof given, options, "SCRIM_ASSET_OPTIONS", error));
+    SC_TRY(SC_COPY_SIZED(scrim_asset_options, &given, options, error));
     sc_assets *made = sc_alloc_zeroed(context, sizeof *made);
     if (!made)
         return sc_check(context, mark, SCRIM_ERROR_MEMORY, error);

@@ -96,21 +96,6 @@ void sc_report_progress(const scrim_context *context, const char *activity, uint
         progress->report(progress->user, activity, done, total);
 }
 
-scrim_status sc_copy_options(void *out, size_t size, const void *options, const char *macro,
-                             scrim_error *error)
-{
-    memset(out, 0, size);
-    if (!options)
-        return SCRIM_OK;
-    uint32_t given;
-    memcpy(&given, options, sizeof given);
-    if (given < size)
-        return sc_fail(error, SCRIM_ERROR_ARGUMENT,
-                       "a struct_size is missing or too small; fill the struct through %s()", macro);
-    memcpy(out, options, size);
-    return SCRIM_OK;
-}
-
 const char *scrim_version(void)
 {
     return SCRIM_VERSION;
@@ -119,7 +104,7 @@ const char *scrim_version(void)
 scrim_context *scrim_context_create(const scrim_context_options *options)
 {
     scrim_context_options settings;
-    if (sc_copy_options(&settings, sizeof settings, options, "SCRIM_CONTEXT_OPTIONS", NULL) != SCRIM_OK)
+    if (SC_COPY_SIZED(scrim_context_options, &settings, options, NULL) != SCRIM_OK)
         return NULL;
     if (!settings.allocator.resize)
         settings.allocator.resize = libc_resize;

@@ -11,6 +11,7 @@
 #include "base/base.h"
 #include "base/intern.h"
 #include "base/limits.h"
+#include "base/sized.h"
 
 struct scrim_context {
     scrim_context_options options;
@@ -59,10 +60,5 @@ SCRIM_NODISCARD scrim_status sc_check(const scrim_context *context, unsigned mar
 uint64_t sc_limit_ceiling(scrim_limit limit);
 
 void sc_report_progress(const scrim_context *context, const char *activity, uint64_t done, uint64_t total);
-
-/* Copies a caller's options to `out`, or zeroes it for NULL. Every struct is at its first version, so a
- * `struct_size` below `size` is a mistake, and it fails: ignoring fields could drop a root folder. */
-SCRIM_NODISCARD scrim_status sc_copy_options(void *out, size_t size, const void *options, const char *macro,
-                                             scrim_error *error);
 
 #endif

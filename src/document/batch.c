@@ -22,7 +22,7 @@ static scrim_status check_writable(const sc_document *document, const uint64_t *
 scrim_status sc_batch_check(const sc_document *document, const scrim_batch *given, scrim_batch *batch,
                             scrim_error *error)
 {
-    SC_TRY(sc_copy_options(batch, sizeof *batch, given, "SCRIM_BATCH", error));
+    SC_TRY(SC_COPY_SIZED(scrim_batch, batch, given, error));
     SC_TRY(check_writable(document, batch->parent_generation, error));
     if (batch->layer < SCRIM_LAYER_ROOT || batch->layer > SCRIM_LAYER_VIEW)
         return sc_fail(error, SCRIM_ERROR_ARGUMENT, "a batch's layer must be @root@, @runtime@ or @view@");

@@ -44,12 +44,11 @@ static scrim_status configure(sc_registry *registry, const scrim_registry_option
 {
     scrim_context *context = registry->context;
     scrim_registry_options *options = &registry->options;
-    SC_TRY(sc_copy_options(options, sizeof *options, given, "SCRIM_REGISTRY_OPTIONS", error));
+    SC_TRY(SC_COPY_SIZED(scrim_registry_options, options, given, error));
     sc_assets *trial;
     SC_TRY(sc_assets_create(context, options->assets, "/", &trial, NULL, error));
     sc_assets_release(trial);
-    SC_TRY(sc_copy_options(&registry->assets, sizeof registry->assets, options->assets, "SCRIM_ASSET_OPTIONS",
-                           error));
+    SC_TRY(SC_COPY_SIZED(scrim_asset_options, &registry->assets, options->assets, error));
     keep_assets(registry);
     options->assets = &registry->assets;
     options->library = keep_string(registry, options->library);

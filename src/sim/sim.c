@@ -198,7 +198,7 @@ scrim_status scrim_sim_create(scrim_world *world, const scrim_sim_options *optio
                        "scrim_sim_create needs a world with a mount and a place for its result");
     scrim_context *context = world->context;
     scrim_sim_options given;
-    SC_TRY(sc_copy_options(&given, sizeof given, options, "SCRIM_SIM_OPTIONS", error));
+    SC_TRY(SC_COPY_SIZED(scrim_sim_options, &given, options, error));
     unsigned mark = sc_mark(context);
     sc_sim *made = sc_alloc(context, sizeof *made);
     if (made)

@@ -24,7 +24,7 @@ static scrim_status open_live(sc_stage *stage, const sc_live_options *options, s
         return SCRIM_ERROR_MEMORY;
     stage->updater->stage = stage;
     scrim_stage_options settings;
-    SC_TRY(sc_copy_options(&settings, sizeof settings, options->stage, "SCRIM_STAGE_OPTIONS", error));
+    SC_TRY(SC_COPY_SIZED(scrim_stage_options, &settings, options->stage, error));
     SC_TRY(sc_stage_options_check(&settings, error));
     if (!sc_layer_set_adopt(&stage->layers, options->root->identifier, options->root))
         return SCRIM_ERROR_MEMORY;

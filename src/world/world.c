@@ -13,7 +13,7 @@ scrim_status scrim_world_create(scrim_context *context, const scrim_world_sink *
         return sc_fail(error, SCRIM_ERROR_ARGUMENT,
                        "scrim_world_create needs a context and a place for its result");
     scrim_world_sink given;
-    SC_TRY(sc_copy_options(&given, sizeof given, sink, "SCRIM_WORLD_SINK", error));
+    SC_TRY(SC_COPY_SIZED(scrim_world_sink, &given, sink, error));
     unsigned mark = sc_mark(context);
     sc_world *made = sc_alloc(context, sizeof *made);
     if (!made)
@@ -85,7 +85,7 @@ scrim_status scrim_world_project(scrim_world *world, scrim_document *document,
     scrim_context *context = world->context;
     scrim_projection_options given;
     sc_path root;
-    SC_TRY(sc_copy_options(&given, sizeof given, options, "SCRIM_PROJECTION_OPTIONS", error));
+    SC_TRY(SC_COPY_SIZED(scrim_projection_options, &given, options, error));
     SC_TRY(parse_root(context, given.root, &root, error));
 
     unsigned mark = sc_mark(context);

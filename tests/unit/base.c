@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "base/error.h"
 #include "base/half.h"
@@ -226,7 +227,7 @@ static void the_memory_limit_is_named_when_it_refuses(void **state)
     assert_int_equal(sc_check(context, sc_mark(context), SCRIM_OK, &error), SCRIM_OK);
 }
 
-static void options_may_be_longer_than_this_version_but_not_shorter(void **state)
+static void options_may_be_longer_but_not_shorter_than_the_first(void **state)
 {
     (void)state;
     struct {
@@ -238,6 +239,44 @@ static void options_may_be_longer_than_this_version_but_not_shorter(void **state
     scrim_context_release(context);
     options.known.struct_size = offsetof(scrim_context_options, allocator);
     assert_null(scrim_context_create(&options.known));
+}
+
+/* A struct as it was first released, and after it has grown. */
+typedef struct first_options {
+    uint32_t struct_size;
+    const char *name;
+    bool last;
+} first_options;
+
+typedef struct grown_options {
+    uint32_t struct_size;
+    const char *name;
+    bool last;
+    const char *added;
+} grown_options;
+
+#define SC_FIRST_END_grown_options last
+
+static void options_from_before_a_struct_grew_get_the_new_defaults(void **state)
+{
+    (void)state;
+    first_options *old = malloc(sizeof *old); /* so that a sanitizer sees a read past it */
+    memset(old, 0xFF, sizeof *old);
+    old->struct_size = sizeof *old;
+    old->name = "old";
+    old->last = true;
+    grown_options copy = {.added = "left over"};
+    assert_int_equal(SC_COPY_SIZED(grown_options, &copy, (void *)old, NULL), SCRIM_OK);
+    assert_string_equal(copy.name, "old");
+    assert_true(copy.last);
+    assert_null(copy.added);
+    assert_int_equal(copy.struct_size, sizeof copy);
+
+    scrim_error error;
+    old->struct_size = offsetof(first_options, last);
+    assert_int_equal(SC_COPY_SIZED(grown_options, &copy, (void *)old, &error), SCRIM_ERROR_ARGUMENT);
+    assert_contains(error.message, "grown_options");
+    free(old);
 }
 
 static void a_path_and_its_targets_share_one_depth(void **state)
@@ -315,7 +354,8 @@ int main(void)
         CONTEXT_TEST(threads_agree_on_what_they_intern),
         CONTEXT_TEST(a_pipeline_commits_in_order_on_any_scheduler),
         CONTEXT_TEST(the_memory_limit_is_named_when_it_refuses),
-        cmocka_unit_test(options_may_be_longer_than_this_version_but_not_shorter),
+        cmocka_unit_test(options_may_be_longer_but_not_shorter_than_the_first),
+        cmocka_unit_test(options_from_before_a_struct_grew_get_the_new_defaults),
         CONTEXT_TEST(a_path_and_its_targets_share_one_depth),
         CONTEXT_TEST(keys_that_collide_in_one_context_need_not_in_another),
         cmocka_unit_test(a_message_is_utf8_and_keeps_its_cause),

@@ -319,7 +319,7 @@ static void options_that_cannot_be_meant_are_refused(void **state)
     scrim_error error;
     assert_int_equal(scrim_stage_open(*state, "absent.usda", &wrong[1], &stage, &error),
                      SCRIM_ERROR_ARGUMENT);
-    assert_contains(error.message, "SCRIM_ASSET_OPTIONS()");
+    assert_contains(error.message, "the struct_size of a scrim_asset_options");
     assert_int_equal(scrim_stage_set_loaded(stage, "/", true, NULL), SCRIM_ERROR_ARGUMENT);
     assert_int_equal(scrim_stage_set_muted(stage, "a.usda", true, NULL), SCRIM_ERROR_ARGUMENT);
     assert_null(scrim_context_create(&(scrim_context_options){.threads = 1}));

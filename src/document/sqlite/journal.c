@@ -304,7 +304,7 @@ scrim_status scrim_journal_create(scrim_context *context, const scrim_journal_op
         return sc_fail(error, SCRIM_ERROR_ARGUMENT, "scrim_journal_create needs a context and a result");
     unsigned mark = sc_mark(context);
     scrim_journal_options given;
-    SC_TRY(sc_copy_options(&given, sizeof given, options, "SCRIM_JOURNAL_OPTIONS", error));
+    SC_TRY(SC_COPY_SIZED(scrim_journal_options, &given, options, error));
     store made = {{open_log, read_log, append, replace, close_log, remove_log, set_log_aside},
                   context,
                   .flush_each_edit = given.flush_each_edit};

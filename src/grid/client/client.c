@@ -95,7 +95,7 @@ scrim_status scrim_grid_client_open(scrim_context *context, const char *seed_url
     unsigned mark = sc_mark(context);
     scrim_grid_client_options settings;
     *client = NULL;
-    SC_TRY(sc_copy_options(&settings, sizeof settings, options, "SCRIM_GRID_CLIENT_OPTIONS", error));
+    SC_TRY(SC_COPY_SIZED(scrim_grid_client_options, &settings, options, error));
     scrim_grid_client *made = sc_alloc(context, sizeof *made);
     if (!made)
         return sc_grid_no_memory(context, error);

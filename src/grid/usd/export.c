@@ -144,8 +144,8 @@ scrim_status scrim_grid_export(const scrim_stage *stage, const scrim_grid_export
                        "scrim_grid_export needs a stage and a place for its result");
     scrim_grid_export_options settings;
     scrim_extract_options extract;
-    SC_TRY(sc_copy_options(&settings, sizeof settings, options, "SCRIM_GRID_EXPORT_OPTIONS", error));
-    SC_TRY(sc_copy_options(&extract, sizeof extract, settings.extract, "SCRIM_EXTRACT_OPTIONS", error));
+    SC_TRY(SC_COPY_SIZED(scrim_grid_export_options, &settings, options, error));
+    SC_TRY(SC_COPY_SIZED(scrim_extract_options, &extract, settings.extract, error));
     uint32_t side = settings.texture_size ? settings.texture_size : DEFAULT_TEXTURE_SIZE;
     if (side < SC_J2K_LEAST_SIDE || side > SC_J2K_MOST_SIDE || side & (side - 1))
         return sc_fail(error, SCRIM_ERROR_ARGUMENT, "the texture size must be a power of two from %d to %d",

@@ -18,7 +18,7 @@ scrim_status scrim_grid_importer_create(scrim_context *context, const scrim_grid
     if (importer)
         *importer = NULL;
     scrim_grid_importer_options settings;
-    SC_TRY(sc_copy_options(&settings, sizeof settings, options, "SCRIM_GRID_IMPORTER_OPTIONS", error));
+    SC_TRY(SC_COPY_SIZED(scrim_grid_importer_options, &settings, options, error));
     if (!context || !importer || !settings.fetch || !settings.store)
         return sc_fail(error, SCRIM_ERROR_ARGUMENT,
                        "an importer needs a context, `fetch`, `store` and a place for itself");
@@ -108,7 +108,7 @@ scrim_status scrim_grid_importer_update(scrim_grid_importer *importer, const scr
                                         scrim_error *error)
 {
     scrim_grid_update news;
-    SC_TRY(sc_copy_options(&news, sizeof news, update, "SCRIM_GRID_UPDATE", error));
+    SC_TRY(SC_COPY_SIZED(scrim_grid_update, &news, update, error));
     if (!news.local_id || !all_fit(news.position, 3) || !all_fit(news.rotation, 4) || !all_fit(news.scale, 3))
         return sc_fail(error, SCRIM_ERROR_ARGUMENT,
                        "an update needs a local id from 1, and numbers that fit floats");
