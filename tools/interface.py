@@ -23,6 +23,13 @@ HEADERS = "".join(f"#include <scrim/{path.name}>\n" for path in sorted((ROOT / "
 UNCERTAIN_LIBRARIES = {"libscrim_modelica", "libscrim_python"}
 # What moves with every addition.
 MOVING_CONSTANT = re.compile(r"SCRIM_VERSION.*|.*_COUNT")
+# Only the library makes these structs, and gives each by a pointer of its own, so they may grow at their ends.
+GROWING = re.compile(
+    r"scrim_(change|diagnostic|document_info|entity|extract_statistics|physics(?!_pose)\w*|playback|player_changes"
+    r"|projection_info|proposal|replay_\w+|sim_event|sync|twin|value|world_\w+)"
+)
+PRESENT_SIZE = re.compile(r"present size (\w+) = (\d+)")
+FIELD = re.compile(r"field (\w+)\..* at (\d+)")
 HANDSHAKE = (
     b"GET /rpc?%s HTTP/1.1\r\nHost: 127.0.0.1:%s\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
     b"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n"
@@ -78,7 +85,9 @@ def declarations() -> Iterator[tuple[str, str | None]]:
             yield f"{'function' if kind == 'FunctionDecl' else 'type'} {name}: {type_of(node)}", None
         elif kind == "RecordDecl" and (members := dict(fields(node))):
             tag = f"{node['tagUsed']} {name}"
-            if "struct_size" not in members:  # with it, a struct may grow
+            if "struct_size" in members:
+                yield f"present size {name} =", f"sizeof({tag})"
+            elif not GROWING.fullmatch(name):
                 yield f"size {name} =", f"sizeof({tag})"
             for member, spelling in members.items():
                 yield f"field {name}.{member}: {spelling} at", f"offsetof({tag}, {member})"
@@ -154,6 +163,12 @@ def methods(build: Path) -> Iterator[str]:
             yield from parameter(f"method {method['name']} {given['name']}", given["schema"])
 
 
+def in_old_padding(promised: set[str], added: set[str]) -> set[str]:
+    """New fields that an older program's `struct_size` covers, though it left anything there."""
+    sizes = {size[1]: int(size[2]) for size in map(PRESENT_SIZE.fullmatch, promised) if size}
+    return {field[0] for field in map(FIELD.fullmatch, added) if field and int(field[2]) < sizes.get(field[1], 0)}
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a build folder with the target `distribution` built")
@@ -165,13 +180,16 @@ def main() -> int:
     if arguments.renew:
         arguments.baseline.write_text("".join(f"{line}\n" for line in sorted(now)))
     promised = set(arguments.baseline.read_text().splitlines())
-    broken, added = promised - now, now - promised
+    broken, added = {line for line in promised - now if not PRESENT_SIZE.fullmatch(line)}, now - promised
+    misplaced = in_old_padding(promised, added)
+    for line in sorted(misplaced):
+        print(f"{line}: a new field must start past the struct's old size")
     for line in sorted(broken | added) if broken else []:
         print("-" if line in broken else "+", line)
     print(f"{len(promised)} promises: {len(broken)} removed or changed, {len(added)} not yet in the baseline.")
     if broken or added:
         print("If that is meant, `make renew-interface` records it.")
-    return 1 if broken else 0
+    return 1 if broken or misplaced else 0
 
 
 if __name__ == "__main__":

@@ -6,7 +6,8 @@
  *
  * Options structs start with `struct_size`, so later versions can append fields; fill them through their
  * macro, as one too small is refused. A zero field selects its default, and a NULL options pointer selects
- * them all.
+ * them all. Later versions also append to the structs that say so, which only the library makes: never step
+ * from one to the next. Any other struct keeps its size. Enums can gain values.
  */
 #ifndef SCRIM_CONTEXT_H
 #define SCRIM_CONTEXT_H
@@ -68,7 +69,8 @@ typedef enum scrim_severity {
     SCRIM_SEVERITY_ERROR = 2    /**< The files are wrong, and composition went on without that part. */
 } scrim_severity;
 
-/** A problem that did not stop the work. Its strings live as long as the object that reported it. */
+/** A problem that did not stop the work. Its strings live as long as the object that reported it. Later
+ * versions append fields. */
 typedef struct scrim_diagnostic {
     scrim_severity severity;
     const char *code;    /**< A stable name for the kind of problem, such as "missing-asset". */

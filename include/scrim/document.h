@@ -58,7 +58,8 @@ SCRIM_API SCRIM_NODISCARD scrim_status scrim_registry_request(scrim_registry *re
  */
 SCRIM_API SCRIM_NODISCARD scrim_status scrim_registry_poll(scrim_registry *registry, scrim_error *error);
 
-/** A project folder, whose files are named `twin://name/path`. It lasts until it is closed. */
+/** A project folder, whose files are named `twin://name/path`. It lasts until it is closed. Later versions
+ * append fields. */
 typedef struct scrim_twin {
     const char *name;
     const char *folder;
@@ -176,7 +177,8 @@ SCRIM_API SCRIM_NODISCARD scrim_status scrim_document_redo(scrim_document *docum
                                                            const uint64_t *parent_generation,
                                                            scrim_error *error);
 
-/** What a batch, an undo, a reload or an edit of another document did to a stage. It lasts for the call. */
+/** What a batch, an undo, a reload or an edit of another document did to a stage. It lasts for the call.
+ * Later versions append fields. */
 typedef struct scrim_change {
     uint64_t generation;
     bool closed;                 /**< The document is closing, and this is the last call. */
@@ -198,7 +200,8 @@ SCRIM_API void scrim_document_unsubscribe(scrim_document *document, scrim_change
 /** The cursor of a replica that has nothing yet. It always gets a snapshot. */
 #define SCRIM_SYNC_START UINT64_MAX
 
-/** Applying the batches in order makes a replica's base and runtime layers equal the document's. */
+/** Applying the batches in order makes a replica's base and runtime layers equal the document's. Later
+ * versions append fields. */
 typedef struct scrim_sync {
     uint64_t generation; /**< The next cursor. */
     bool snapshot;       /**< The batches are a ReplaceSource of the base layer, then of the runtime layer. */

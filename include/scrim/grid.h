@@ -59,6 +59,7 @@ typedef struct scrim_grid_material {
     float metallic, roughness, alpha_cutoff;
     scrim_grid_alpha_mode alpha_mode;
     bool double_sided;
+    uint32_t reserved[16]; /**< Zeros: room for what grids add to a material. */
 } scrim_grid_material;
 
 /** glTF's defaults. Start from it, as they are not zero. */

@@ -37,6 +37,7 @@ typedef struct scrim_grid_mesh_face {
     const uint16_t *indices;   /**< Three for each triangle, counter-clockwise. */
     scrim_bytes weights;       /**< Skin weights, as they are stored. */
     float normalized_scale[3]; /**< The size before it was fitted to the cube, or zeros. */
+    const void *reserved[4];   /**< NULL: room for the streams that grids add. */
 } scrim_grid_mesh_face;
 
 /** Zeroed, the block is absent. */

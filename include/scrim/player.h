@@ -30,7 +30,7 @@ typedef struct scrim_playback {
     double speed, weight; /**< At first 1. */
 } scrim_playback;
 
-/** What one frame changed, as ascending indices. Only the library makes one. */
+/** What one frame changed, as ascending indices. Later versions append fields. */
 typedef struct scrim_player_changes {
     const uint32_t *nodes; /**< Those whose local or world matrix changed. */
     uint32_t node_count;

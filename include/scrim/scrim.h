@@ -1,4 +1,4 @@
-/** All of scrim's public interface. */
+/** The public interface, less the libraries that are linked apart: the journal and those for grids. */
 #ifndef SCRIM_H
 #define SCRIM_H
 

@@ -9,6 +9,7 @@
 
 #include "scrim/components.h"
 #include "scrim/document.h"
+#include "scrim/extract.h"
 #include "scrim/prim.h"
 
 #ifdef __cplusplus
