@@ -61,8 +61,8 @@ static void lint_body(sc_linter *l, sc_prim_at at)
             l, SC_WARNING("dynamic-body-no-collider", "Apply PhysicsCollisionAPI to a shape at or under it."),
             at, "the body has no collider, so it falls through everything");
     sc_matrix m = sc_transform_read(&l->reader, at).matrix;
-    double x = sc_v3_length(sc_v3_of(m.m[0])), y = sc_v3_length(sc_v3_of(m.m[1])),
-           z = sc_v3_length(sc_v3_of(m.m[2]));
+    double x = sc_vec3_length(sc_vec3_of(m.m[0])), y = sc_vec3_length(sc_vec3_of(m.m[1])),
+           z = sc_vec3_length(sc_vec3_of(m.m[2]));
     if (fmax(fabs(x - y), fabs(x - z)) > 1e-4 * fmax(x, y))
         sc_lint(
             l,
@@ -116,7 +116,7 @@ static void lint_group(sc_linter *l, sc_prim_at at)
 }
 
 /* How far a collider reaches from its own origin along a direction in its own frame. */
-static double reach_of(const scrim_physics_collider *c, sc_v3 d)
+static double reach_of(const scrim_physics_collider *c, sc_vec3 d)
 {
     double reach = -INFINITY;
     if (c->kind == SCRIM_PHYSICS_COLLIDER_BOX)
@@ -126,19 +126,19 @@ static double reach_of(const scrim_physics_collider *c, sc_v3 d)
     if (c->kind < SCRIM_PHYSICS_COLLIDER_PLANE)
         return c->radius + (c->kind == SCRIM_PHYSICS_COLLIDER_CAPSULE ? fabs(d.z) * c->length / 2 : 0);
     for (size_t i = 0; i < c->point_count; i++)
-        reach = fmax(reach, sc_v3_dot(d, sc_v3_of(c->points + 3 * i)));
+        reach = fmax(reach, sc_vec3_dot(d, sc_vec3_of(c->points + 3 * i)));
     return reach;
 }
 
 /* The same for all of a body's, in the world; minus infinity if it has none. */
-static double body_reach(const scrim_physics *physics, const scrim_physics_body *body, sc_v3 direction)
+static double body_reach(const scrim_physics *physics, const scrim_physics_body *body, sc_vec3 direction)
 {
     double reach = -INFINITY;
     for (size_t i = 0; i < physics->collider_count; i++) {
         const scrim_physics_collider *c = physics->colliders[i];
         sc_rigid pose = sc_rigid_within(sc_rigid_of(&body->pose), sc_rigid_of(&c->pose));
         if (c->body == body)
-            reach = fmax(reach, sc_v3_dot(direction, pose.p) +
+            reach = fmax(reach, sc_vec3_dot(direction, pose.p) +
                                     reach_of(c, sc_quat_turn(sc_quat_back(pose.q), direction)));
     }
     return reach;
@@ -147,12 +147,12 @@ static double body_reach(const scrim_physics *physics, const scrim_physics_body 
 static void lint_foot(sc_linter *l, const scrim_physics *physics, const scrim_physics_body *strut,
                       const scrim_physics_body *foot)
 {
-    const sc_v3 down = {0, -1, 0};
+    const sc_vec3 down = {0, -1, 0};
     double clearance = body_reach(physics, foot, down) - body_reach(physics, strut, down), longest = 0;
     for (size_t k = 0; k < 3; k++) {
-        sc_v3 axis = sc_v3_axis(k);
-        longest = fmax(longest,
-                       body_reach(physics, strut, axis) + body_reach(physics, strut, sc_v3_times(axis, -1)));
+        sc_vec3 axis = sc_vec3_axis(k);
+        longest = fmax(longest, body_reach(physics, strut, axis) +
+                                    body_reach(physics, strut, sc_vec3_scale(axis, -1)));
     }
     sc_prim_at at = sc_stage_find(l->reader.stage, foot->prim.id);
     const char *name = sc_path_text(l->checker->context, strut->prim.id),

@@ -1,6 +1,6 @@
 /* Gives built vertices their joints and weights, and takes them to the space that they are bound in. */
+#include "base/vec3.h"
 #include "extract/motion.h"
-#include "geometry/vector.h"
 
 enum { MAX_INFLUENCES = 8 };
 

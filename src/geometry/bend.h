@@ -2,8 +2,8 @@
 #ifndef SC_BEND_H
 #define SC_BEND_H
 
+#include "base/vec3.h"
 #include "geometry/mesh.h"
-#include "geometry/vector.h"
 
 typedef struct sc_bender {
     const sc_triangles *triangles;

@@ -3,8 +3,8 @@
 #ifndef SC_BUILD_H
 #define SC_BUILD_H
 
+#include "base/vec3.h"
 #include "geometry/mesh.h"
-#include "geometry/vector.h"
 
 /* The primvars, then the w of the tangents, which splits vertices just as they do. */
 enum { SC_CHANNEL_HANDEDNESS = SC_STREAM_COUNT, SC_CHANNEL_COUNT };

@@ -6,7 +6,7 @@
 #include <float.h>
 
 #include "base/error.h"
-#include "geometry/vector.h"
+#include "base/vec3.h"
 
 enum { CLIENT_SEGMENTS = 32 }; /* as the clients draw their own shapes */
 

@@ -1,6 +1,7 @@
 /* Tangents for normal maps. Each corner's handedness is found before welding, so that vertices split where
  * mirrored UVs meet; a vertex then takes the mean direction of +s over its faces. */
 #include "geometry/build.h"
+#include "geometry/lanes.h"
 
 /* The directions in which s and t grow. Both are zero if the face covers no part of the texture. */
 typedef struct frame {

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "geometry/build.h"
+#include "geometry/lanes.h"
 
 /* Three indices a corner must fit in 32 bits. */
 enum { MOST_ITEMS = 1 << 30 };

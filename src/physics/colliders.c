@@ -15,15 +15,15 @@ static bool fit_shape(const sc_shape *shape, const sc_matrix *place, scrim_physi
     double scale[3];
     for (size_t k = 0; k < 3; k++) {
         memcpy(turned.m[k], place->m[(shape->axis + 1 + k) % 3], sizeof turned.m[k]);
-        scale[k] = sc_v3_length(sc_v3_of(turned.m[k]));
+        scale[k] = sc_vec3_length(sc_vec3_of(turned.m[k]));
         c->size[k] = shape->size * scale[k];
     }
     for (size_t k = 0; k < 3; k++)
-        if (!(fabs(sc_v3_dot(sc_v3_of(turned.m[k]), sc_v3_of(turned.m[(k + 1) % 3]))) <
+        if (!(fabs(sc_vec3_dot(sc_vec3_of(turned.m[k]), sc_vec3_of(turned.m[(k + 1) % 3]))) <
               1e-4 * scale[k] * scale[(k + 1) % 3]))
             return false;
     if (sc_matrix_determinant3(&turned) < 0) /* each is its own mirror image in X */
-        sc_v3_store(sc_v3_times(sc_v3_of(turned.m[0]), -1), turned.m[0]);
+        sc_vec3_put(sc_vec3_scale(sc_vec3_of(turned.m[0]), -1), turned.m[0]);
     c->pose = sc_rigid_public(sc_rigid_from_matrix(&turned));
     c->radius = shape->radius * scale[0];
     c->length = shape->height * scale[2];
@@ -47,7 +47,7 @@ static bool fit_shape(const sc_shape *shape, const sc_matrix *place, scrim_physi
 typedef struct surface {
     sc_arena *arena;
     const sc_matrix *place;
-    sc_v3 *points;
+    sc_vec3 *points;
     uint32_t *indices;
     size_t point_count, index_count;
 } surface;
@@ -56,13 +56,13 @@ static scrim_status take_triangles(void *user, sc_triangles *t, scrim_error *err
 {
     surface *s = user;
     (void)error;
-    s->points = SC_ARRAY(s->arena, sc_v3, t->vertex_count);
+    s->points = SC_ARRAY(s->arena, sc_vec3, t->vertex_count);
     s->indices = SC_ARRAY(s->arena, uint32_t, t->index_count);
     if (!s->points || !s->indices)
         return SCRIM_ERROR_MEMORY;
     for (size_t i = 0; i < t->vertex_count; i++) {
         const float *p = t->positions + 3 * i;
-        s->points[i] = sc_v3_through(s->place, (sc_v3){p[0], p[1], p[2]});
+        s->points[i] = sc_vec3_through(s->place, (sc_vec3){p[0], p[1], p[2]});
     }
     bool flips = t->left_handed != (sc_matrix_determinant3(s->place) < 0);
     for (size_t i = 0; i < t->index_count; i++)
@@ -109,23 +109,24 @@ static void fit_bounds(const surface *s, bool as_sphere, scrim_physics_collider 
     sc_rigid frame = sc_rigid_from_matrix(s->place), back = sc_rigid_back(frame);
     sc_box box = sc_box_empty();
     for (size_t i = 0; i < s->point_count; i++) {
-        sc_v3 p = sc_rigid_point(back, s->points[i]);
+        sc_vec3 p = sc_rigid_point(back, s->points[i]);
         sc_box_add_point(&box, (const double[]){p.x, p.y, p.z});
     }
-    frame.p = sc_rigid_point(frame, sc_v3_times(sc_v3_add(sc_v3_of(box.min), sc_v3_of(box.max)), 0.5));
+    frame.p =
+        sc_rigid_point(frame, sc_vec3_scale(sc_vec3_add(sc_vec3_of(box.min), sc_vec3_of(box.max)), 0.5));
     c->pose = sc_rigid_public(frame);
     c->kind = as_sphere ? SCRIM_PHYSICS_COLLIDER_SPHERE : SCRIM_PHYSICS_COLLIDER_BOX;
     for (size_t k = 0; k < 3; k++)
         c->size[k] = fmax(box.max[k] - box.min[k], thinnest);
     c->radius = thinnest;
     for (size_t i = 0; i < s->point_count; i++)
-        c->radius = fmax(c->radius, sc_v3_length(sc_v3_sub(s->points[i], frame.p)));
+        c->radius = fmax(c->radius, sc_vec3_length(sc_vec3_sub(s->points[i], frame.p)));
 }
 
 static bool keep_mesh(const surface *s, sc_arena *arena, scrim_physics_collider *c)
 {
     c->kind = SCRIM_PHYSICS_COLLIDER_MESH;
-    c->points = sc_arena_copy(arena, s->points, s->point_count, sizeof(sc_v3));
+    c->points = sc_arena_copy(arena, s->points, s->point_count, sizeof(sc_vec3));
     c->triangles = sc_arena_copy(arena, s->indices, s->index_count, sizeof(uint32_t));
     c->point_count = s->point_count;
     c->triangle_count = s->index_count / 3;
@@ -171,14 +172,14 @@ static void read_material(sc_physics_reader *r, sc_path path, scrim_physics_coll
 
 static bool is_within_reach(const scrim_physics_collider *c)
 {
-    bool fits = !c->body || sc_v3_length(sc_v3_of(c->pose.position)) < SC_PHYSICS_MOST_SIZE;
+    bool fits = !c->body || sc_vec3_length(sc_vec3_of(c->pose.position)) < SC_PHYSICS_MOST_SIZE;
     if (c->kind == SCRIM_PHYSICS_COLLIDER_BOX)
-        fits &= sc_v3_length(sc_v3_of(c->size)) < SC_PHYSICS_MOST_SIZE;
+        fits &= sc_vec3_length(sc_vec3_of(c->size)) < SC_PHYSICS_MOST_SIZE;
     else if (c->kind < SCRIM_PHYSICS_COLLIDER_PLANE)
         fits &= c->radius + (c->kind == SCRIM_PHYSICS_COLLIDER_SPHERE ? 0 : c->length) < SC_PHYSICS_MOST_SIZE;
-    sc_v3 origin = c->body || !c->point_count ? (sc_v3){0, 0, 0} : sc_v3_of(c->points);
+    sc_vec3 origin = c->body || !c->point_count ? (sc_vec3){0, 0, 0} : sc_vec3_of(c->points);
     for (size_t i = 0; i < c->point_count; i++)
-        fits &= sc_v3_length(sc_v3_sub(sc_v3_of(c->points + 3 * i), origin)) < SC_PHYSICS_MOST_SIZE;
+        fits &= sc_vec3_length(sc_vec3_sub(sc_vec3_of(c->points + 3 * i), origin)) < SC_PHYSICS_MOST_SIZE;
     return fits;
 }
 

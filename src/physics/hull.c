@@ -5,31 +5,31 @@ enum { MOST_FACES = 2 * SC_HULL_MOST_POINTS, MOST_EDGES = 3 * MOST_FACES };
 
 typedef struct face {
     uint32_t corners[3];
-    sc_v3 normal;
+    sc_vec3 normal;
     double offset;
     size_t farthest; /* of the given points */
     double height;
 } face;
 
 typedef struct hull {
-    const sc_v3 *given;
+    const sc_vec3 *given;
     size_t given_count;
     double tolerance;
-    sc_v3 points[SC_HULL_MOST_POINTS];
+    sc_vec3 points[SC_HULL_MOST_POINTS];
     face faces[MOST_FACES];
     uint32_t point_count, face_count;
 } hull;
 
-static double height_of(const face *f, sc_v3 point)
+static double height_of(const face *f, sc_vec3 point)
 {
-    return sc_v3_dot(f->normal, point) - f->offset;
+    return sc_vec3_dot(f->normal, point) - f->offset;
 }
 
 static void add_face(hull *h, uint32_t a, uint32_t b, uint32_t c)
 {
-    sc_v3 normal =
-        sc_v3_unit(sc_v3_cross(sc_v3_sub(h->points[b], h->points[a]), sc_v3_sub(h->points[c], h->points[a])));
-    face f = {{a, b, c}, normal, sc_v3_dot(normal, h->points[a]), 0, 0};
+    sc_vec3 normal = sc_vec3_unit(
+        sc_vec3_cross(sc_vec3_sub(h->points[b], h->points[a]), sc_vec3_sub(h->points[c], h->points[a])));
+    face f = {{a, b, c}, normal, sc_vec3_dot(normal, h->points[a]), 0, 0};
     for (size_t i = 0; i < h->given_count; i++)
         if (height_of(&f, h->given[i]) > f.height) {
             f.height = height_of(&f, h->given[i]);
@@ -40,19 +40,21 @@ static void add_face(hull *h, uint32_t a, uint32_t b, uint32_t c)
 }
 
 /* From the point, the line or the plane that the hull's points make so far. */
-static double distance_from_start(const hull *h, sc_v3 point)
+static double distance_from_start(const hull *h, sc_vec3 point)
 {
-    sc_v3 offset = sc_v3_sub(point, h->points[0]), line = sc_v3_unit(sc_v3_sub(h->points[1], h->points[0]));
+    sc_vec3 offset = sc_vec3_sub(point, h->points[0]),
+            line = sc_vec3_unit(sc_vec3_sub(h->points[1], h->points[0]));
     if (h->point_count < 3)
-        return sc_v3_length(h->point_count < 2 ? offset : sc_v3_cross(offset, line));
-    return fabs(sc_v3_dot(offset, sc_v3_unit(sc_v3_cross(line, sc_v3_sub(h->points[2], h->points[0])))));
+        return sc_vec3_length(h->point_count < 2 ? offset : sc_vec3_cross(offset, line));
+    return fabs(
+        sc_vec3_dot(offset, sc_vec3_unit(sc_vec3_cross(line, sc_vec3_sub(h->points[2], h->points[0])))));
 }
 
 static bool start(hull *h)
 {
     h->points[0] = h->given[0];
     for (h->point_count = 0; h->point_count < 4; h->point_count++) {
-        sc_v3 best = h->given[0];
+        sc_vec3 best = h->given[0];
         double farthest = 0;
         for (size_t i = 0; i < h->given_count; i++)
             if (distance_from_start(h, h->given[i]) > farthest)
@@ -73,7 +75,7 @@ static bool start(hull *h)
 }
 
 /* Takes away the faces that see the point, and joins it to the edges that only one of those had. */
-static void add_point(hull *h, sc_v3 point)
+static void add_point(hull *h, sc_vec3 point)
 {
     uint32_t edges[MOST_EDGES][2], edge_count = 0, kept = 0;
     for (uint32_t i = 0; i < h->face_count; i++) {
@@ -104,7 +106,7 @@ static bool publish(const hull *h, sc_arena *arena, scrim_physics_collider *coll
     if (!points || !triangles)
         return false;
     for (size_t i = 0; i < h->point_count; i++)
-        sc_v3_store(h->points[i], points + 3 * i);
+        sc_vec3_put(h->points[i], points + 3 * i);
     for (size_t i = 0; i < h->face_count; i++)
         memcpy(triangles + 3 * i, h->faces[i].corners, sizeof h->faces[i].corners);
     collider->points = points;
@@ -114,7 +116,7 @@ static bool publish(const hull *h, sc_arena *arena, scrim_physics_collider *coll
     return true;
 }
 
-bool sc_hull(const sc_v3 *points, size_t count, sc_arena *arena, scrim_physics_collider *collider)
+bool sc_hull(const sc_vec3 *points, size_t count, sc_arena *arena, scrim_physics_collider *collider)
 {
     hull h = {.given = points, .given_count = count};
     if (count < 4 || !start(&h))

@@ -115,10 +115,10 @@ static bool read_end(const sc_physics_reader *r, const sc_physics_joint *authore
     size_t axis = !has_axis || authored->axis == SC_T_X ? 0 : authored->axis == SC_T_Y ? 1 : 2;
     for (size_t k = 0; k < 3; k++)
         memcpy(cycled.m[k], turn.m[(axis + k) % 3], sizeof turn.m[k]);
-    sc_rigid frame = {sc_v3_through(&place, sc_v3_of(authored->positions[end])),
+    sc_rigid frame = {sc_vec3_through(&place, sc_vec3_of(authored->positions[end])),
                       sc_quat_after(sc_rigid_from_matrix(&place).q, sc_rigid_from_matrix(&cycled).q)};
     joint->frames[end] = sc_rigid_public(frame);
-    bool fits = sc_v3_length(frame.p) < (joint->bodies[end] ? SC_PHYSICS_MOST_SIZE : FREE);
+    bool fits = sc_vec3_length(frame.p) < (joint->bodies[end] ? SC_PHYSICS_MOST_SIZE : FREE);
     if (!fits)
         sc_warn(r->reader.diagnostics, "bad-physics", sc_place_at(joint->prim.id),
                 "physics:localPos%zu is too far from its body, so the joint is left out", end);
@@ -133,12 +133,12 @@ static bool is_authored(const sc_physics_reader *r, sc_prim_at at, const char *s
            sc_has_authored_value(&r->reader, at.prim, sc_token_join(context, sc_str_from(stem), SC_STR("1")));
 }
 
-static bool is_apart(const scrim_physics_joint *joint, size_t first_way, sc_v3 offset, double tolerance)
+static bool is_apart(const scrim_physics_joint *joint, size_t first_way, sc_vec3 offset, double tolerance)
 {
     bool apart = false;
     for (size_t k = 0; k < 3; k++) {
         const scrim_physics_freedom *f = joint->freedoms[first_way + k];
-        apart |= f->low == f->high && fabs(sc_v3_at(offset, k) - f->low) > tolerance;
+        apart |= f->low == f->high && fabs(sc_vec3_at(offset, k) - f->low) > tolerance;
     }
     return apart;
 }

@@ -101,24 +101,24 @@ static void find_prims(sc_physics_reader *r)
     }
 }
 
-static sc_v3 finite_or_zero(sc_v3 v)
+static sc_vec3 finite_or_zero(sc_vec3 v)
 {
-    return isfinite(sc_v3_length(v)) ? v : (sc_v3){0, 0, 0};
+    return isfinite(sc_vec3_length(v)) ? v : (sc_vec3){0, 0, 0};
 }
 
 static void read_gravity(sc_physics_reader *r)
 {
     const double moon = 1.62, earth = 9.81;
     const sc_found_prims *scenes = &r->found[SC_FEATURE_PHYSICS_SCENE];
-    sc_v3 down = {0, -1, 0};
+    sc_vec3 down = {0, -1, 0};
     double strength = moon;
     if (scenes->count) {
         sc_physics_scene scene = sc_physics_scene_read(&r->reader, scenes->data[0]);
-        sc_v3 authored = sc_v3_unit(sc_v3_along(&r->to_world, sc_v3_of(scene.gravity_direction)));
-        down = sc_v3_length(authored) > 0 ? authored : down;
+        sc_vec3 authored = sc_vec3_unit(sc_vec3_along(&r->to_world, sc_vec3_of(scene.gravity_direction)));
+        down = sc_vec3_length(authored) > 0 ? authored : down;
         strength = scene.gravity_magnitude >= 0 ? scene.gravity_magnitude * r->units.meters : earth;
     }
-    sc_v3_store(finite_or_zero(sc_v3_times(down, strength)), r->physics->shown.gravity);
+    sc_vec3_put(finite_or_zero(sc_vec3_scale(down, strength)), r->physics->shown.gravity);
     for (size_t i = 1; i < scenes->count; i++)
         sc_warn(r->reader.diagnostics, "bad-physics", sc_place_at(scenes->data[i].path),
                 "all bodies are in the first scene, so this one is ignored");
@@ -160,11 +160,11 @@ static void read_body(sc_physics_reader *r, sc_prim_at at)
     /* Velocities are in the space that the prim's transform is in. */
     sc_matrix parent = sc_physics_to_body(r, sc_path_parent(physics->context, at.path), NULL);
     sc_quat turn = sc_rigid_from_matrix(&parent).q;
-    sc_v3 velocity = sc_v3_times(sc_quat_turn(turn, sc_v3_of(authored.velocity)), r->units.meters);
-    sc_v3 spin = sc_v3_times(sc_quat_turn(turn, sc_v3_of(authored.angular_velocity)), SC_PI / 180);
+    sc_vec3 velocity = sc_vec3_scale(sc_quat_turn(turn, sc_vec3_of(authored.velocity)), r->units.meters);
+    sc_vec3 spin = sc_vec3_scale(sc_quat_turn(turn, sc_vec3_of(authored.angular_velocity)), SC_PI / 180);
     if (!body->kinematic) {
-        sc_v3_store(finite_or_zero(velocity), body->velocity);
-        sc_v3_store(finite_or_zero(spin), body->angular_velocity);
+        sc_vec3_put(finite_or_zero(velocity), body->velocity);
+        sc_vec3_put(finite_or_zero(spin), body->angular_velocity);
     }
     sc_physics_file(physics, SC_FEATURE_BODY, at.path, body);
 }

@@ -1,6 +1,7 @@
 /* Morphing and linear-blend skinning on the processor. */
 #include "base/error.h"
-#include "geometry/vector.h"
+#include "base/vec3.h"
+#include "geometry/lanes.h"
 #include "replay/player.h"
 
 /* Adds weight * (target - base) to `out`. `target` has the vertices of the geometry's source. */

@@ -2,7 +2,7 @@
  * merely overlap count towards a limit, which keeps small hostile buffers from taking long. */
 #include <math.h>
 
-#include "geometry/vector.h"
+#include "geometry/lanes.h"
 #include "replay/reader.h"
 
 enum { LONG_SPAN = 256 }; /* in numbers */

@@ -1,6 +1,6 @@
 #include "sim/sim.h"
 
-#define NOT_HELD ((sc_v3){NAN, NAN, NAN})
+#define NOT_HELD ((sc_vec3){NAN, NAN, NAN})
 
 static void free_bodies(sc_sim *sim, sc_bodies *b)
 {
@@ -45,8 +45,8 @@ static void start_body(const sc_sim *sim, sc_bodies *b, const scrim_physics_body
     sc_body_state *s = &b->mechanism.bodies[body->index];
     sc_matrix world = sc_world_transform(&sim->reader, sim->units, body->prim.id);
     *s = (sc_body_state){.pose = sc_rigid_from_matrix(&world),
-                         .velocity = sc_v3_of(body->velocity),
-                         .spin = sc_v3_of(body->angular_velocity),
+                         .velocity = sc_vec3_of(body->velocity),
+                         .spin = sc_vec3_of(body->angular_velocity),
                          .mass = body->mass,
                          .valid = true};
     memcpy(s->center, body->center, sizeof s->center);
@@ -61,7 +61,7 @@ static void start_body(const sc_sim *sim, sc_bodies *b, const scrim_physics_body
     if (!earlier)
         return;
     if (memcmp(&placed, &sim->bodies->extras[earlier->index].placed, sizeof placed) != 0) {
-        s->velocity = s->spin = (sc_v3){0, 0, 0};
+        s->velocity = s->spin = (sc_vec3){0, 0, 0};
         return;
     }
     const sc_body_state *was = &sim->bodies->mechanism.bodies[earlier->index];
@@ -146,7 +146,7 @@ void sc_bodies_take_moves(sc_sim *sim)
                 continue;
             m->bodies[i].pose = authored_pose(sim, m->physics->bodies[i], sim->reader.time);
             sim->bodies->extras[i].placed = authored_pose(sim, m->physics->bodies[i], sim->start_time);
-            m->bodies[i].velocity = m->bodies[i].spin = (sc_v3){0, 0, 0};
+            m->bodies[i].velocity = m->bodies[i].spin = (sc_vec3){0, 0, 0};
             sim->stamp++;
         }
     sim->moved.count = 0;
@@ -169,13 +169,13 @@ static sc_rigid steer(const sc_sim *sim, size_t index)
     const scrim_physics_body *body = sim->bodies->mechanism.physics->bodies[index];
     bool is_gone = !sc_stage_find(sim->reader.stage, body->prim.id).prim; /* by a script, in this tick */
     sc_rigid goal = is_gone ? s->pose : authored_pose(sim, body, sim->reader.time);
-    sc_v3 held = sim->bodies->extras[index].held, center = sc_v3_of(s->center);
-    goal.p = (sc_v3){isnan(held.x) ? goal.p.x : held.x, isnan(held.y) ? goal.p.y : held.y,
-                     isnan(held.z) ? goal.p.z : held.z};
-    s->velocity = sc_v3_times(sc_v3_sub(sc_rigid_point(goal, center), sc_rigid_point(s->pose, center)),
-                              sim->options.tick_rate);
+    sc_vec3 held = sim->bodies->extras[index].held, center = sc_vec3_of(s->center);
+    goal.p = (sc_vec3){isnan(held.x) ? goal.p.x : held.x, isnan(held.y) ? goal.p.y : held.y,
+                       isnan(held.z) ? goal.p.z : held.z};
+    s->velocity = sc_vec3_scale(sc_vec3_sub(sc_rigid_point(goal, center), sc_rigid_point(s->pose, center)),
+                                sim->options.tick_rate);
     s->spin =
-        sc_v3_times(sc_quat_vector(sc_quat_after(goal.q, sc_quat_back(s->pose.q))), sim->options.tick_rate);
+        sc_vec3_scale(sc_quat_vector(sc_quat_after(goal.q, sc_quat_back(s->pose.q))), sim->options.tick_rate);
     return goal;
 }
 
@@ -194,8 +194,8 @@ void sc_bodies_step(sc_sim *sim)
     for (size_t i = 0; i < count; i++) {
         sc_body_state *s = &m->bodies[i];
         sim->bodies->extras[i].acceleration =
-            sc_v3_times(sc_v3_sub(s->velocity, before[i].velocity), sim->options.tick_rate);
-        s->force = s->torque = (sc_v3){0, 0, 0};
+            sc_vec3_scale(sc_vec3_sub(s->velocity, before[i].velocity), sim->options.tick_rate);
+        s->force = s->torque = (sc_vec3){0, 0, 0};
         if (m->physics->bodies[i]->kinematic && s->valid)
             s->pose = before[i].pose;
         if (!s->valid)

@@ -100,13 +100,13 @@ static bool owns(const sc_sim *sim, sc_prim_at at, const kind *k, bool is_input,
     return (body || k->owner != ACTUATOR) && is_mounted(&sim->reader, at.prim, k->owner);
 }
 
-static sc_v3 read_vector(const sc_sim *sim, const sc_prim *prim, const char *name, sc_v3 otherwise)
+static sc_vec3 read_vector(const sc_sim *sim, const sc_prim *prim, const char *name, sc_vec3 otherwise)
 {
     sc_token token = sc_named(&sim->reader, name);
     sc_value value = token ? sc_read_value(&sim->reader, prim, token) : (sc_value){0};
     sc_floats v = sc_value_floats(&value, 3, sim->reader.arena);
     return v.count == 1 && isfinite(v.data[0] + v.data[1] + v.data[2])
-               ? (sc_v3){v.data[0], v.data[1], v.data[2]}
+               ? (sc_vec3){v.data[0], v.data[1], v.data[2]}
                : otherwise;
 }
 
@@ -118,7 +118,7 @@ static sc_matrix place_of(const sc_sim *sim, sc_path prim)
 }
 
 /* Towards the first distant light, or the first prim named Earth; zero if there is none. */
-static sc_v3 sky_direction(const sc_sim *sim, quantity what)
+static sc_vec3 sky_direction(const sc_sim *sim, quantity what)
 {
     const sc_stage *stage = sim->reader.stage;
     sc_token wanted = sc_named(&sim->reader, what == SUN ? "DistantLight" : "Earth");
@@ -127,9 +127,9 @@ static sc_v3 sky_direction(const sc_sim *sim, quantity what)
            (at = sc_stage_next(stage, at, sc_prim_is_shown(at.prim) || at.prim == stage->root)).prim)
         if (sc_prim_is_shown(at.prim) && (what == SUN ? at.prim->type : at.prim->name) == wanted) {
             sc_matrix place = place_of(sim, at.path);
-            return sc_v3_unit(sc_v3_of(place.m[what == SUN ? 2 : 3]));
+            return sc_vec3_unit(sc_vec3_of(place.m[what == SUN ? 2 : 3]));
         }
-    return (sc_v3){0, 0, 0};
+    return (sc_vec3){0, 0, 0};
 }
 
 static void mount(const sc_sim *sim, sc_prim_at at, sc_builtin *b)
@@ -142,7 +142,7 @@ static void mount(const sc_sim *sim, sc_prim_at at, sc_builtin *b)
             sc_world_transform(reader, sim->units, sim->bodies->mechanism.physics->bodies[b->index]->prim.id);
     sc_rigid back = sc_rigid_back(sc_rigid_from_matrix(&body));
     b->mount = sc_rigid_within(back, sc_rigid_from_matrix(&own));
-    sc_v3 local = read_vector(sim, at.prim, "lunco:forceActuator:direction", sc_v3_axis(1));
+    sc_vec3 local = read_vector(sim, at.prim, "lunco:forceActuator:direction", sc_vec3_axis(1));
     b->most = sc_read_named_number(reader, at.prim, "lunco:forceActuator:maxForce", INFINITY);
     if (b->kind->what == TWIST) {
         local = read_vector(sim, at.prim, "lunco:torqueActuator:axis", local);
@@ -150,15 +150,17 @@ static void mount(const sc_sim *sim, sc_prim_at at, sc_builtin *b)
     } else if (b->kind->owner == RAY) {
         sc_str axis = sc_read_named_text(reader, at.prim, "lunco:raycast:axis");
         size_t letter = axis.size ? (size_t)((axis.data[axis.size - 1] | 32) - 'x') : 1;
-        local = sc_v3_times(sc_v3_axis(letter < 3 ? letter : 1), !axis.size || *axis.data == '-' ? -1 : 1);
+        local =
+            sc_vec3_scale(sc_vec3_axis(letter < 3 ? letter : 1), !axis.size || *axis.data == '-' ? -1 : 1);
         b->most =
             sc_read_named_number(reader, at.prim, "lunco:raycast:maxDistance", 100 / sim->units.meters) *
             sim->units.meters;
         b->most = fmin(fmax(b->most, 0), 1e12);
         b->mount.p = sc_rigid_point(
-            back, sc_v3_through(&place, read_vector(sim, at.prim, "lunco:raycast:offset", (sc_v3){0, 0, 0})));
+            back,
+            sc_vec3_through(&place, read_vector(sim, at.prim, "lunco:raycast:offset", (sc_vec3){0, 0, 0})));
     }
-    b->direction = sc_quat_turn(back.q, sc_v3_unit(sc_quat_turn(sc_rigid_from_matrix(&place).q, local)));
+    b->direction = sc_quat_turn(back.q, sc_vec3_unit(sc_quat_turn(sc_rigid_from_matrix(&place).q, local)));
     if (b->kind->what == SUN || b->kind->what == EARTH)
         b->direction = sky_direction(sim, b->kind->what);
 }
@@ -190,29 +192,29 @@ void sc_builtins_list(sc_sim *sim, sc_path prim)
 }
 
 /* Yaw about Y, then pitch about the turned X, then roll about the turned Z. */
-static sc_v3 euler_angles(sc_quat q)
+static sc_vec3 euler_angles(sc_quat q)
 {
-    sc_v3 x = sc_quat_turn(q, sc_v3_axis(0)), y = sc_quat_turn(q, sc_v3_axis(1)),
-          z = sc_quat_turn(q, sc_v3_axis(2));
-    return (sc_v3){atan2(-z.y, hypot(z.x, z.z)), atan2(z.x, z.z), atan2(x.y, y.y)};
+    sc_vec3 x = sc_quat_turn(q, sc_vec3_axis(0)), y = sc_quat_turn(q, sc_vec3_axis(1)),
+            z = sc_quat_turn(q, sc_vec3_axis(2));
+    return (sc_vec3){atan2(-z.y, hypot(z.x, z.z)), atan2(z.x, z.z), atan2(x.y, y.y)};
 }
 
 static double read_body(const sc_sim *sim, const sc_builtin *b)
 {
     const sc_body_state *s = &sim->bodies->mechanism.bodies[b->index];
-    const sc_v3 values[] = {[POSITION] = s->pose.p,
-                            [VELOCITY] = s->velocity,
-                            [SPEED] = {.x = sc_v3_length(s->velocity)},
-                            [ACCELERATION] = sim->bodies->extras[b->index].acceleration,
-                            [HAS_STEPPED] = {.x = sim->tick > 0 && s->valid},
-                            [VALID] = {.x = s->valid},
-                            [QUAT_W] = {.x = s->pose.q.w},
-                            [QUAT] = {s->pose.q.x, s->pose.q.y, s->pose.q.z},
-                            [SPIN] = s->spin,
-                            [MASS] = {.x = s->mass},
-                            [INERTIA] = {s->inertia[0][0], s->inertia[1][1], s->inertia[2][2]},
-                            [CENTER] = sc_v3_of(s->center)};
-    return sc_v3_at(b->kind->what == EULER ? euler_angles(s->pose.q) : values[b->kind->what], b->axis);
+    const sc_vec3 values[] = {[POSITION] = s->pose.p,
+                              [VELOCITY] = s->velocity,
+                              [SPEED] = {.x = sc_vec3_length(s->velocity)},
+                              [ACCELERATION] = sim->bodies->extras[b->index].acceleration,
+                              [HAS_STEPPED] = {.x = sim->tick > 0 && s->valid},
+                              [VALID] = {.x = s->valid},
+                              [QUAT_W] = {.x = s->pose.q.w},
+                              [QUAT] = {s->pose.q.x, s->pose.q.y, s->pose.q.z},
+                              [SPIN] = s->spin,
+                              [MASS] = {.x = s->mass},
+                              [INERTIA] = {s->inertia[0][0], s->inertia[1][1], s->inertia[2][2]},
+                              [CENTER] = sc_vec3_of(s->center)};
+    return sc_vec3_at(b->kind->what == EULER ? euler_angles(s->pose.q) : values[b->kind->what], b->axis);
 }
 
 static double read_sensor(const sc_sim *sim, const sc_builtin *b)
@@ -221,17 +223,18 @@ static double read_sensor(const sc_sim *sim, const sc_builtin *b)
     const scrim_physics_body *body = b->index == SIZE_MAX ? NULL : m->physics->bodies[b->index];
     sc_rigid pose = body ? m->bodies[b->index].pose : SC_RIGID_IDENTITY, at = sc_rigid_within(pose, b->mount);
     quantity what = b->kind->what;
-    sc_v3 gravity = sc_v3_of(m->physics->gravity);
+    sc_vec3 gravity = sc_vec3_of(m->physics->gravity);
     if (what == NOW || what == GRAVITY_SIZE)
-        return what == NOW ? scrim_sim_time(sim) : sc_v3_length(gravity);
+        return what == NOW ? scrim_sim_time(sim) : sc_vec3_length(gravity);
     if (b->kind->owner == PROBE)
-        return sc_v3_at(sc_quat_turn(sc_quat_back(at.q), what == GRAVITY ? gravity : b->direction), b->axis);
+        return sc_vec3_at(sc_quat_turn(sc_quat_back(at.q), what == GRAVITY ? gravity : b->direction),
+                          b->axis);
     sc_ray_hit hit = {.distance = b->most};
     bool found = sim->bodies->solver && b->most > 0 &&
                  sim->solver->cast(sim->bodies->solver, at.p, sc_quat_turn(pose.q, b->direction), body, &hit);
     if (what == RAY_DISTANCE || what == RAY_HIT)
         return what == RAY_HIT ? found : hit.distance;
-    return sc_v3_at(what == RAY_POSITION ? hit.position : hit.normal, b->axis);
+    return sc_vec3_at(what == RAY_POSITION ? hit.position : hit.normal, b->axis);
 }
 
 double sc_builtin_read(const sc_sim *sim, const sc_builtin *builtin)
@@ -259,19 +262,19 @@ static void push(sc_body_state *s, const sc_builtin *b, double amount)
 {
     quantity what = b->kind->what;
     bool is_actuator = b->kind->owner == ACTUATOR;
-    sc_v3 direction = is_actuator ? b->direction : sc_v3_axis(b->axis);
+    sc_vec3 direction = is_actuator ? b->direction : sc_vec3_axis(b->axis);
     if (is_actuator)
         amount = fmax(fmin(amount, b->most), what == THRUST ? 0 : -b->most);
-    sc_v3 load = sc_v3_times(
+    sc_vec3 load = sc_vec3_scale(
         is_actuator || what == LOCAL_FORCE ? sc_quat_turn(s->pose.q, direction) : direction, amount);
     if (what == TORQUE || what == TWIST)
-        s->torque = sc_v3_add(s->torque, load);
+        s->torque = sc_vec3_add(s->torque, load);
     else
-        s->force = sc_v3_add(s->force, load);
+        s->force = sc_vec3_add(s->force, load);
     if (what == THRUST)
-        s->torque =
-            sc_v3_add(s->torque,
-                      sc_v3_cross(sc_quat_turn(s->pose.q, sc_v3_sub(b->mount.p, sc_v3_of(s->center))), load));
+        s->torque = sc_vec3_add(
+            s->torque,
+            sc_vec3_cross(sc_quat_turn(s->pose.q, sc_vec3_sub(b->mount.p, sc_vec3_of(s->center))), load));
 }
 
 static void aim(sc_sim *sim, const sc_builtin *b, double target)
@@ -287,7 +290,7 @@ void sc_builtin_write(sc_sim *sim, const sc_builtin *builtin, double value)
 {
     const sc_mechanism *m = &sim->bodies->mechanism;
     size_t i = builtin->index, k = builtin->axis;
-    sc_v3 *held;
+    sc_vec3 *held;
     switch (builtin->kind->what) {
     case JOINT_POSITION:
         aim(sim, builtin, value);

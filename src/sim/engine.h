@@ -10,8 +10,8 @@
 /* The simulation and the engine share these arrays, and either may change them between steps. */
 typedef struct sc_body_state {
     sc_rigid pose;
-    sc_v3 velocity, spin; /* of the centre of mass, in the world */
-    sc_v3 force, torque;  /* likewise, for the next step */
+    sc_vec3 velocity, spin; /* of the centre of mass, in the world */
+    sc_vec3 force, torque;  /* likewise, for the next step */
     double mass, center[3], inertia[3][3];
     bool valid; /* cleared by the engine if the body's motion runs away; it then stays where it was */
 } sc_body_state;
@@ -31,7 +31,7 @@ typedef struct sc_mechanism {
 
 typedef struct sc_ray_hit {
     double distance;
-    sc_v3 position, normal;
+    sc_vec3 position, normal;
 } sc_ray_hit;
 
 typedef struct sc_solver {
@@ -40,7 +40,7 @@ typedef struct sc_solver {
     /* A kinematic body moves at its velocities. */
     void (*step)(void *solver, double seconds);
     /* `hit->distance` is at first the farthest to look. Colliders of `ignored` are passed through. */
-    bool (*cast)(void *solver, sc_v3 from, sc_v3 direction, const scrim_physics_body *ignored,
+    bool (*cast)(void *solver, sc_vec3 from, sc_vec3 direction, const scrim_physics_body *ignored,
                  sc_ray_hit *hit);
     void (*release)(void *solver);
 } sc_solver;

@@ -23,9 +23,9 @@ typedef struct scrim_sim sc_sim;
 typedef struct sc_builtin {
     const struct sc_builtin_kind *kind; /* NULL if the port is not built in */
     size_t axis;
-    size_t index;    /* of the body, collider or joint; SIZE_MAX for a sensor that is on no body */
-    sc_rigid mount;  /* of an actuator or a sensor, in its body's frame */
-    sc_v3 direction; /* in the same frame; for a probe, in the world */
+    size_t index;      /* of the body, collider or joint; SIZE_MAX for a sensor that is on no body */
+    sc_rigid mount;    /* of an actuator or a sensor, in its body's frame */
+    sc_vec3 direction; /* in the same frame; for a probe, in the world */
     double most;
 } sc_builtin;
 
@@ -74,7 +74,7 @@ typedef struct sc_wiring {
 typedef struct sc_body_extra {
     sc_matrix stretch; /* its entity's transform, less the pose */
     sc_rigid placed;   /* as authored for the start, to tell whether an edit has moved it */
-    sc_v3 acceleration,
+    sc_vec3 acceleration,
         held; /* `held` is where ports put a kinematic body; NaN for each axis that they do not */
 } sc_body_extra;
 

@@ -35,10 +35,11 @@ static scrim_status read_column(const sc_program *program, sc_path actuator, col
         return sc_fail(error, SCRIM_ERROR_FORMAT,
                        "<%s> needs a body, a maxForce, and a commandOutput that the network declares",
                        sc_path_text(sim->context, actuator));
-    sc_v3 force = sc_v3_times(b->direction, b->most);
-    sc_v3_store(force, c->effect);
-    sc_v3_store(
-        sc_v3_cross(sc_v3_sub(b->mount.p, sc_v3_of(sim->bodies->mechanism.bodies[b->index].center)), force),
+    sc_vec3 force = sc_vec3_scale(b->direction, b->most);
+    sc_vec3_put(force, c->effect);
+    sc_vec3_put(
+        sc_vec3_cross(sc_vec3_sub(b->mount.p, sc_vec3_of(sim->bodies->mechanism.bodies[b->index].center)),
+                      force),
         c->effect + 3);
     return SCRIM_OK;
 }

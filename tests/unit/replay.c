@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "geometry/vector.h"
+#include "base/vec3.h"
 
 static const scrim_replay_geometry *built(sample *s, uint32_t subset)
 {

@@ -4,8 +4,8 @@
 
 #include <math.h>
 
+#include "base/vec3.h"
 #include "geometry/shapes.h"
-#include "geometry/vector.h"
 
 typedef struct measures {
     sc_box bounds;

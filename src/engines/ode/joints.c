@@ -20,7 +20,7 @@ typedef struct stance {
 
 /* One direction in which the second body is pushed, and the first the other way. */
 typedef struct line {
-    sc_v3 direction;
+    sc_vec3 direction;
     bool turns;
 } line;
 
@@ -42,7 +42,7 @@ static stance stance_of(sc_ode *ode, size_t index)
 
 static line line_of(const stance *s, size_t way)
 {
-    return (line){sc_quat_turn(s->frames[way == ABOUT_X].q, sc_v3_axis(way % 3)), way >= ABOUT_X};
+    return (line){sc_quat_turn(s->frames[way == ABOUT_X].q, sc_vec3_axis(way % 3)), way >= ABOUT_X};
 }
 
 /* Turns are a twist about X, which counts on from where it was, and then a swing about the other two. */
@@ -50,11 +50,11 @@ static double position_of(const stance *s, size_t way)
 {
     sc_rigid offset = sc_rigid_within(sc_rigid_back(s->frames[0]), s->frames[1]);
     if (way < ABOUT_X)
-        return sc_v3_at(offset.p, way);
+        return sc_vec3_at(offset.p, way);
     double half = atan2(offset.q.x, offset.q.w);
     if (way > ABOUT_X)
-        return sc_v3_at(sc_quat_vector(sc_quat_after(offset.q, (sc_quat){-sin(half), 0, 0, cos(half)})),
-                        way % 3);
+        return sc_vec3_at(sc_quat_vector(sc_quat_after(offset.q, (sc_quat){-sin(half), 0, 0, cos(half)})),
+                          way % 3);
     double before =
         s->joint->kind == SCRIM_PHYSICS_JOINT_REVOLUTE ? s->ode->mechanism->joints[s->index].position : 0;
     return before + remainder(2 * half - before, 2 * SC_PI);
@@ -62,11 +62,11 @@ static double position_of(const stance *s, size_t way)
 
 static double velocity_of(const stance *s, line l)
 {
-    sc_v3 v[2];
+    sc_vec3 v[2];
     for (size_t k = 0; k < 2; k++)
-        v[k] = l.turns ? sc_v3_of(dBodyGetAngularVel(s->bodies[k]))
+        v[k] = l.turns ? sc_vec3_of(dBodyGetAngularVel(s->bodies[k]))
                        : sc_ode_velocity_at(s->bodies[k], s->frames[1].p);
-    return sc_v3_dot(sc_v3_sub(v[1], v[0]), l.direction);
+    return sc_vec3_dot(sc_vec3_sub(v[1], v[0]), l.direction);
 }
 
 /* The acceleration along the line that a unit of force gives, if nothing else holds the bodies. */
@@ -79,9 +79,9 @@ static double mobility_of(const stance *s, line l)
         dBodyGetMass(s->bodies[k], &mass);
         if (dBodyIsKinematic(s->bodies[k]) || !dInvertPDMatrix(mass.I, inverse, 3))
             continue;
-        sc_v3 axis = sc_quat_turn(sc_quat_back(sc_ode_pose(s->bodies[k]).q), l.direction);
+        sc_vec3 axis = sc_quat_turn(sc_quat_back(sc_ode_pose(s->bodies[k]).q), l.direction);
         for (size_t row = 0; l.turns && row < 3; row++)
-            sum += sc_v3_at(axis, row) * sc_v3_dot(sc_v3_of(inverse + 4 * row), axis);
+            sum += sc_vec3_at(axis, row) * sc_vec3_dot(sc_vec3_of(inverse + 4 * row), axis);
         sum += l.turns ? 0 : 1 / mass.mass;
     }
     return sum;
@@ -108,16 +108,16 @@ static dJointID add_motor(const stance *s, line l)
 }
 
 /* A contact is the one constraint of ODE's that acts at a point along a chosen direction. */
-static void add_push(const stance *s, line l, dSurfaceParameters surface, sc_v3 normal)
+static void add_push(const stance *s, line l, dSurfaceParameters surface, sc_vec3 normal)
 {
     double least = sc_ode_least_give(s->bodies, s->frames[1].p);
     surface.mode |= dContactSoftCFM;
     surface.soft_cfm = fmax(SC_ODE_GIVE, least);
     surface.slip1 = fmax(surface.slip1, least);
     dContact contact = {.surface = surface};
-    sc_v3_store(s->frames[1].p, contact.geom.pos);
-    sc_v3_store(normal, contact.geom.normal);
-    sc_v3_store(l.direction, contact.fdir1);
+    sc_vec3_put(s->frames[1].p, contact.geom.pos);
+    sc_vec3_put(normal, contact.geom.normal);
+    sc_vec3_put(l.direction, contact.fdir1);
     attach(s, dJointCreateContact(s->ode->world, s->ode->passing, &contact), l);
 }
 
@@ -135,7 +135,7 @@ static void add_pull(const stance *s, line l, double speed, double give, double 
         int mode = dContactMu2 | dContactFDir1 | dContactMotion1 | dContactSlip1 | dContactMotionN;
         dSurfaceParameters surface = {
             .mode = mode, .mu = most, .motion1 = speed, .slip1 = give, .motionN = never};
-        add_push(s, l, surface, sc_v3_across(l.direction));
+        add_push(s, l, surface, sc_vec3_perpendicular(l.direction));
     }
 }
 
@@ -159,7 +159,7 @@ static void add_stop(const stance *s, line l, double gap)
 
 static line reversed(line l)
 {
-    return (line){sc_v3_times(l.direction, -1), l.turns};
+    return (line){sc_vec3_scale(l.direction, -1), l.turns};
 }
 
 /* The spring and the damper are one pull. Looking a substep ahead keeps a stiff spring stable but damps it,
@@ -202,16 +202,16 @@ static void add_cone(const stance *s)
            swing = hypot(about_y, about_z);
     double to_y = fmax(s->joint->cone[0], 1e-6), to_z = fmax(s->joint->cone[1], 1e-6);
     double share = hypot(about_z / to_y, about_y / to_z);
-    sc_v3 inward = sc_v3_unit((sc_v3){0, -about_y / (to_z * to_z), -about_z / (to_y * to_y)});
-    if (share > 0 && sc_v3_length(inward) > 0)
+    sc_vec3 inward = sc_vec3_unit((sc_vec3){0, -about_y / (to_z * to_z), -about_z / (to_y * to_y)});
+    if (share > 0 && sc_vec3_length(inward) > 0)
         add_stop(s, (line){sc_quat_turn(s->frames[0].q, inward), true}, swing / share - swing);
 }
 
 static void add_distance(const stance *s)
 {
-    sc_v3 span = sc_v3_sub(s->frames[1].p, s->frames[0].p);
-    double length = sc_v3_length(span);
-    line l = {length > 1e-9 ? sc_v3_unit(span) : line_of(s, 0).direction, false};
+    sc_vec3 span = sc_vec3_sub(s->frames[1].p, s->frames[0].p);
+    double length = sc_vec3_length(span);
+    line l = {length > 1e-9 ? sc_vec3_unit(span) : line_of(s, 0).direction, false};
     if (s->joint->distance[0] > 0)
         add_stop(s, l, length - s->joint->distance[0]);
     add_stop(s, reversed(l), s->joint->distance[1] - length);
@@ -237,8 +237,8 @@ static void drive_gear(sc_ode *ode, const scrim_physics_joint *gear)
         mobility += ratios[k] * ratios[k] * mobility_of(&s[k], l);
     }
     for (size_t k = 0; mobility > 0 && k < 2; k++) {
-        sc_v3 torque =
-            sc_v3_times(line_of(&s[k], ABOUT_X).direction, -ratios[k] * slip / (2 * mobility * ode->substep));
+        sc_vec3 torque = sc_vec3_scale(line_of(&s[k], ABOUT_X).direction,
+                                       -ratios[k] * slip / (2 * mobility * ode->substep));
         dBodyAddTorque(s[k].bodies[1], torque.x, torque.y, torque.z);
         dBodyAddTorque(s[k].bodies[0], -torque.x, -torque.y, -torque.z);
     }
@@ -276,10 +276,10 @@ void sc_ode_break_joint(sc_ode *ode, size_t index)
     if (!j->held)
         return;
     stance s = stance_of(ode, index);
-    sc_v3 force = sc_v3_of(j->load.f1), arm = sc_v3_sub(s.frames[1].p, sc_ode_pose(j->bodies[1]).p);
-    sc_v3 torque = sc_v3_sub(sc_v3_of(j->load.t1), sc_v3_cross(arm, force));
+    sc_vec3 force = sc_vec3_of(j->load.f1), arm = sc_vec3_sub(s.frames[1].p, sc_ode_pose(j->bodies[1]).p);
+    sc_vec3 torque = sc_vec3_sub(sc_vec3_of(j->load.t1), sc_vec3_cross(arm, force));
     /* It also lets go when both its bodies have blown up and been frozen. */
-    if (sc_v3_length(force) > s.joint->break_force || sc_v3_length(torque) > s.joint->break_torque ||
+    if (sc_vec3_length(force) > s.joint->break_force || sc_vec3_length(torque) > s.joint->break_torque ||
         (dBodyIsKinematic(j->bodies[0]) && dBodyIsKinematic(j->bodies[1]))) {
         ode->mechanism->joints[index].broken = true;
         sc_ode_hold_joint(ode, index);
@@ -298,7 +298,7 @@ static unsigned locks_of(const scrim_physics_joint *joint)
 static dJointID make_held(dWorldID world, const sc_ode_joint *j, sc_rigid frame)
 {
     bool slides = j->locks == ALL_WAYS - 1;
-    sc_v3 p = frame.p, x = sc_quat_turn(frame.q, sc_v3_axis(0));
+    sc_vec3 p = frame.p, x = sc_quat_turn(frame.q, sc_vec3_axis(0));
     dJointID id = j->locks == ALL_WAYS    ? dJointCreateFixed(world, NULL)
                   : j->locks == ALONG_ALL ? dJointCreateBall(world, NULL)
                   : slides                ? dJointCreateSlider(world, NULL)
@@ -341,8 +341,9 @@ static bool is_overstretched(const stance *s)
     const double longest = 1e6;
     bool found = false;
     for (size_t k = 0; k < 4; k++)
-        found |= !dBodyIsKinematic(s->bodies[k % 2]) &&
-                 !(sc_v3_length(sc_v3_sub(s->frames[k / 2].p, sc_ode_pose(s->bodies[k % 2]).p)) < longest);
+        found |=
+            !dBodyIsKinematic(s->bodies[k % 2]) &&
+            !(sc_vec3_length(sc_vec3_sub(s->frames[k / 2].p, sc_ode_pose(s->bodies[k % 2]).p)) < longest);
     return found;
 }
 
@@ -359,7 +360,7 @@ void sc_ode_add_joint(sc_ode *ode, size_t index)
             continue;
         dBodySetKinematic(ode->joints[index].bodies[k]);
         sc_ode_set_pose(ode->joints[index].bodies[k],
-                        (sc_rigid){sc_v3_of(joint->frames[k].position), {0, 0, 0, 1}});
+                        (sc_rigid){sc_vec3_of(joint->frames[k].position), {0, 0, 0, 1}});
     }
     stance s = stance_of(ode, index);
     ode->mechanism->joints[index].broken |=

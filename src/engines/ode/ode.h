@@ -46,7 +46,7 @@ typedef struct sc_ode_joint {
 /* A constraint that lasts for one substep, and who wants to know its force. */
 typedef struct sc_ode_row {
     dJointFeedback load;
-    sc_v3 direction;
+    sc_vec3 direction;
     size_t touch; /* of a contact */
     size_t joint; /* SIZE_MAX for a contact */
     bool turns;
@@ -74,7 +74,7 @@ typedef struct sc_ode {
 static inline sc_rigid sc_ode_pose(dBodyID body)
 {
     const dReal *q = dBodyGetQuaternion(body);
-    return (sc_rigid){sc_v3_of(dBodyGetPosition(body)), {q[1], q[2], q[3], q[0]}};
+    return (sc_rigid){sc_vec3_of(dBodyGetPosition(body)), {q[1], q[2], q[3], q[0]}};
 }
 
 static inline void sc_ode_set_pose(dBodyID body, sc_rigid pose)
@@ -88,7 +88,7 @@ static inline sc_rigid sc_ode_shape_pose(const sc_ode_shape *shape)
 {
     dQuaternion q;
     dGeomGetQuaternion(shape->id, q);
-    return (sc_rigid){sc_v3_of(dGeomGetPosition(shape->id)), {q[1], q[2], q[3], q[0]}};
+    return (sc_rigid){sc_vec3_of(dGeomGetPosition(shape->id)), {q[1], q[2], q[3], q[0]}};
 }
 
 static inline bool sc_ode_is_dynamic(const sc_ode_shape *shape)
@@ -102,20 +102,20 @@ static inline sc_rigid sc_ode_frame(const sc_ode *ode, const scrim_physics_body 
 {
     sc_rigid local = sc_rigid_of(frame);
     if (body)
-        local.p = sc_v3_sub(local.p, sc_v3_of(ode->mechanism->bodies[body->index].center));
+        local.p = sc_vec3_sub(local.p, sc_vec3_of(ode->mechanism->bodies[body->index].center));
     return local;
 }
 
-static inline sc_v3 sc_ode_velocity_at(dBodyID body, sc_v3 point)
+static inline sc_vec3 sc_ode_velocity_at(dBodyID body, sc_vec3 point)
 {
     dVector3 velocity = {0};
     if (body)
         dBodyGetPointVel(body, point.x, point.y, point.z, velocity);
-    return sc_v3_of(velocity);
+    return sc_vec3_of(velocity);
 }
 
 /* The least softness of a row at a point. With less, rounding leaves ODE a matrix that it aborts on. */
-double sc_ode_least_give(const dBodyID bodies[2], sc_v3 point);
+double sc_ode_least_give(const dBodyID bodies[2], sc_vec3 point);
 
 /* Keeps a row, and has ODE report its force there. */
 void sc_ode_watch(sc_ode *ode, dJointID joint, sc_ode_row row);
@@ -127,10 +127,11 @@ bool sc_ode_add_shape(sc_ode *ode, sc_ode_shape *shape);
 void sc_ode_place_shape(const sc_ode *ode, const sc_ode_shape *shape);
 void sc_ode_add_contacts(sc_ode *ode);
 /* `hit->distance` is at first the farthest to look. */
-bool sc_ode_trace(const sc_ode *ode, const sc_ode_shape *shape, sc_v3 from, sc_v3 direction, sc_ray_hit *hit);
+bool sc_ode_trace(const sc_ode *ode, const sc_ode_shape *shape, sc_vec3 from, sc_vec3 direction,
+                  sc_ray_hit *hit);
 /* At most `longest`, and short enough that no shape passes through what it strikes within `seconds`. */
 double sc_ode_safe_substep(const sc_ode *ode, double seconds, double longest);
-bool sc_ode_cast(void *solver, sc_v3 from, sc_v3 direction, const scrim_physics_body *ignored,
+bool sc_ode_cast(void *solver, sc_vec3 from, sc_vec3 direction, const scrim_physics_body *ignored,
                  sc_ray_hit *hit);
 
 void sc_ode_add_joint(sc_ode *ode, size_t index);

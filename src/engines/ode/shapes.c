@@ -2,12 +2,12 @@
 #include "engines/ode/ode.h"
 
 /* ODE wants a hull's origin inside it. */
-static sc_v3 middle_of(const scrim_physics_collider *hull)
+static sc_vec3 middle_of(const scrim_physics_collider *hull)
 {
-    sc_v3 sum = {0, 0, 0};
+    sc_vec3 sum = {0, 0, 0};
     for (size_t i = 0; i < hull->point_count; i++)
-        sum = sc_v3_add(sum, sc_v3_of(hull->points + 3 * i));
-    return sc_v3_times(sum, 1 / (double)hull->point_count);
+        sum = sc_vec3_add(sum, sc_vec3_of(hull->points + 3 * i));
+    return sc_vec3_scale(sum, 1 / (double)hull->point_count);
 }
 
 static dGeomID make_convex(sc_ode *ode, sc_ode_shape *shape)
@@ -18,16 +18,16 @@ static dGeomID make_convex(sc_ode *ode, sc_ode_shape *shape)
     unsigned *polygons = SC_ARRAY(&ode->arena, unsigned, 4 * c->triangle_count);
     if (!planes || !points || !polygons)
         return NULL;
-    sc_v3 middle = middle_of(c);
+    sc_vec3 middle = middle_of(c);
     for (size_t i = 0; i < c->point_count; i++)
-        sc_v3_store(sc_v3_sub(sc_v3_of(c->points + 3 * i), middle), points + 3 * i);
+        sc_vec3_put(sc_vec3_sub(sc_vec3_of(c->points + 3 * i), middle), points + 3 * i);
     for (size_t i = 0; i < c->triangle_count; i++) {
         const uint32_t *t = c->triangles + 3 * i;
-        sc_v3 a = sc_v3_of(points + 3 * t[0]);
-        sc_v3 normal = sc_v3_unit(sc_v3_cross(sc_v3_sub(sc_v3_of(points + 3 * t[1]), a),
-                                              sc_v3_sub(sc_v3_of(points + 3 * t[2]), a)));
-        sc_v3_store(normal, planes + 4 * i);
-        planes[4 * i + 3] = sc_v3_dot(normal, a);
+        sc_vec3 a = sc_vec3_of(points + 3 * t[0]);
+        sc_vec3 normal = sc_vec3_unit(sc_vec3_cross(sc_vec3_sub(sc_vec3_of(points + 3 * t[1]), a),
+                                                    sc_vec3_sub(sc_vec3_of(points + 3 * t[2]), a)));
+        sc_vec3_put(normal, planes + 4 * i);
+        planes[4 * i + 3] = sc_vec3_dot(normal, a);
         memcpy(polygons + 4 * i, (const unsigned[]){3, t[0], t[1], t[2]}, sizeof(unsigned[4]));
     }
     shape->planes = planes;
@@ -58,7 +58,7 @@ static dGeomID make_geom(sc_ode *ode, sc_ode_shape *shape)
 {
     const scrim_physics_collider *c = shape->collider;
     sc_rigid pose = sc_rigid_of(&c->pose);
-    sc_v3 up = sc_quat_turn(pose.q, sc_v3_axis(2));
+    sc_vec3 up = sc_quat_turn(pose.q, sc_vec3_axis(2));
     switch (c->kind) {
     case SCRIM_PHYSICS_COLLIDER_BOX:
         return dCreateBox(ode->space, c->size[0], c->size[1], c->size[2]);
@@ -69,7 +69,7 @@ static dGeomID make_geom(sc_ode *ode, sc_ode_shape *shape)
     case SCRIM_PHYSICS_COLLIDER_CAPSULE:
         return dCreateCapsule(ode->space, c->radius, c->length);
     case SCRIM_PHYSICS_COLLIDER_PLANE:
-        return dCreatePlane(ode->space, up.x, up.y, up.z, sc_v3_dot(up, pose.p));
+        return dCreatePlane(ode->space, up.x, up.y, up.z, sc_vec3_dot(up, pose.p));
     case SCRIM_PHYSICS_COLLIDER_CONVEX:
         return make_convex(ode, shape);
     default:
@@ -109,16 +109,16 @@ bool sc_ode_add_shape(sc_ode *ode, sc_ode_shape *shape)
 }
 
 /* ODE's own rays take no account of where a hull is. */
-static bool trace_hull(const sc_ode_shape *hull, sc_v3 from, sc_v3 direction, sc_ray_hit *hit)
+static bool trace_hull(const sc_ode_shape *hull, sc_vec3 from, sc_vec3 direction, sc_ray_hit *hit)
 {
     sc_rigid pose = sc_ode_shape_pose(hull), back = sc_rigid_back(pose);
-    sc_v3 start = sc_rigid_point(back, from), along = sc_quat_turn(back.q, direction);
+    sc_vec3 start = sc_rigid_point(back, from), along = sc_quat_turn(back.q, direction);
     double enters = 0, leaves = hit->distance;
     const dReal *face = NULL;
     for (size_t i = 0; i < hull->collider->triangle_count; i++) {
         const dReal *plane = hull->planes + 4 * i;
-        double height = sc_v3_dot(sc_v3_of(plane), start) - plane[3],
-               rate = sc_v3_dot(sc_v3_of(plane), along);
+        double height = sc_vec3_dot(sc_vec3_of(plane), start) - plane[3],
+               rate = sc_vec3_dot(sc_vec3_of(plane), along);
         if (height > 0 && rate >= 0)
             return false;
         if (rate > 0) {
@@ -130,19 +130,20 @@ static bool trace_hull(const sc_ode_shape *hull, sc_v3 from, sc_v3 direction, sc
     }
     if (!face || enters > leaves)
         return false;
-    *hit = (sc_ray_hit){enters, sc_v3_add(from, sc_v3_times(direction, enters)),
-                        sc_quat_turn(pose.q, sc_v3_of(face))};
+    *hit = (sc_ray_hit){enters, sc_vec3_add(from, sc_vec3_scale(direction, enters)),
+                        sc_quat_turn(pose.q, sc_vec3_of(face))};
     return true;
 }
 
-static void aim(dGeomID ray, sc_v3 from, sc_v3 direction, double length)
+static void aim(dGeomID ray, sc_vec3 from, sc_vec3 direction, double length)
 {
     dGeomRaySetClosestHit(ray, 1);
     dGeomRaySetLength(ray, length);
     dGeomRaySet(ray, from.x, from.y, from.z, direction.x, direction.y, direction.z);
 }
 
-bool sc_ode_trace(const sc_ode *ode, const sc_ode_shape *shape, sc_v3 from, sc_v3 direction, sc_ray_hit *hit)
+bool sc_ode_trace(const sc_ode *ode, const sc_ode_shape *shape, sc_vec3 from, sc_vec3 direction,
+                  sc_ray_hit *hit)
 {
     if (shape->planes)
         return trace_hull(shape, from, direction, hit);
@@ -150,16 +151,16 @@ bool sc_ode_trace(const sc_ode *ode, const sc_ode_shape *shape, sc_v3 from, sc_v
     aim(ode->ray, from, direction, hit->distance);
     if (!dCollide(ode->ray, shape->id, 1, &place, sizeof place) || place.depth > hit->distance)
         return false;
-    sc_v3 normal = sc_v3_of(place.normal);
-    *hit = (sc_ray_hit){place.depth, sc_v3_of(place.pos),
-                        sc_v3_times(normal, sc_v3_dot(normal, direction) > 0 ? -1 : 1)};
+    sc_vec3 normal = sc_vec3_of(place.normal);
+    *hit = (sc_ray_hit){place.depth, sc_vec3_of(place.pos),
+                        sc_vec3_scale(normal, sc_vec3_dot(normal, direction) > 0 ? -1 : 1)};
     return true;
 }
 
 typedef struct search {
     const sc_ode *ode;
     const scrim_physics_body *ignored;
-    sc_v3 from, direction;
+    sc_vec3 from, direction;
     sc_ray_hit *hit;
     bool found;
 } search;
@@ -172,7 +173,7 @@ static void try_shape(void *data, dGeomID a, dGeomID b)
         s->found |= sc_ode_trace(s->ode, shape, s->from, s->direction, s->hit);
 }
 
-bool sc_ode_cast(void *solver, sc_v3 from, sc_v3 direction, const scrim_physics_body *ignored,
+bool sc_ode_cast(void *solver, sc_vec3 from, sc_vec3 direction, const scrim_physics_body *ignored,
                  sc_ray_hit *hit)
 {
     search s = {solver, ignored, from, direction, hit, false};
@@ -208,12 +209,12 @@ static void try_obstacle(void *data, dGeomID a, dGeomID b)
     if (other == s->mover ||
         !scrim_physics_collides(s->ode->mechanism->physics, s->mover->collider, other->collider))
         return;
-    sc_v3 from = sc_ode_shape_pose(s->mover).p;
-    sc_v3 velocity = sc_v3_sub(sc_ode_velocity_at(dGeomGetBody(s->mover->id), from),
-                               sc_ode_velocity_at(dGeomGetBody(other->id), from));
-    double speed = sc_v3_length(velocity);
+    sc_vec3 from = sc_ode_shape_pose(s->mover).p;
+    sc_vec3 velocity = sc_vec3_sub(sc_ode_velocity_at(dGeomGetBody(s->mover->id), from),
+                                   sc_ode_velocity_at(dGeomGetBody(other->id), from));
+    double speed = sc_vec3_length(velocity);
     sc_ray_hit hit = {.distance = 2 * speed * s->seconds};
-    if (speed > s->speed && sc_ode_trace(s->ode, other, from, sc_v3_unit(velocity), &hit))
+    if (speed > s->speed && sc_ode_trace(s->ode, other, from, sc_vec3_unit(velocity), &hit))
         s->speed = speed;
 }
 
@@ -224,9 +225,9 @@ double sc_ode_safe_substep(const sc_ode *ode, double seconds, double longest)
         const sc_ode_shape *shape = &ode->shapes[i];
         if (!sc_ode_is_dynamic(shape))
             continue;
-        sc_v3 middle = sc_ode_shape_pose(shape).p;
+        sc_vec3 middle = sc_ode_shape_pose(shape).p;
         double stride = thinnest_half(shape) / 2,
-               speed = sc_v3_length(sc_ode_velocity_at(dGeomGetBody(shape->id), middle));
+               speed = sc_vec3_length(sc_ode_velocity_at(dGeomGetBody(shape->id), middle));
         if (!(stride > 0 && speed * safe > stride))
             continue;
         approach s = {ode, shape, seconds, 0};

@@ -64,24 +64,24 @@ static void set_mass(sc_ode_body *body, const sc_body_state *state)
     body->turn_ease = inverse[0] + inverse[5] + inverse[10];
 }
 
-double sc_ode_least_give(const dBodyID bodies[2], sc_v3 point)
+double sc_ode_least_give(const dBodyID bodies[2], sc_vec3 point)
 {
     double mobility = 0;
     for (size_t k = 0; k < 2; k++) {
         if (!bodies[k] || dBodyIsKinematic(bodies[k]))
             continue;
         const sc_ode_body *body = dBodyGetData(bodies[k]);
-        sc_v3 arm = sc_v3_sub(point, sc_v3_of(dBodyGetPosition(bodies[k])));
-        mobility += 1 / body->mass + sc_v3_dot(arm, arm) * body->turn_ease;
+        sc_vec3 arm = sc_vec3_sub(point, sc_vec3_of(dBodyGetPosition(bodies[k])));
+        mobility += 1 / body->mass + sc_vec3_dot(arm, arm) * body->turn_ease;
     }
     return 1e-12 * mobility;
 }
 
 static bool is_sane(const sc_body_state *state)
 {
-    return sc_v3_length(state->velocity) + sc_v3_length(state->spin) < MOST_SPEED &&
-           sc_v3_length(state->pose.p) < MOST_DISTANCE &&
-           sc_v3_length(sc_v3_of(state->center)) < SC_PHYSICS_MOST_SIZE;
+    return sc_vec3_length(state->velocity) + sc_vec3_length(state->spin) < MOST_SPEED &&
+           sc_vec3_length(state->pose.p) < MOST_DISTANCE &&
+           sc_vec3_length(sc_vec3_of(state->center)) < SC_PHYSICS_MOST_SIZE;
 }
 
 /* Gives whether its centre of mass moved. */
@@ -98,7 +98,7 @@ static bool push_body(sc_ode *ode, size_t index, bool is_new)
     if (!s->valid || ode->mechanism->physics->bodies[index]->kinematic)
         dBodySetKinematic(body->id);
     if (is_new || recentred || memcmp(&s->pose, &body->seen.pose, sizeof s->pose) != 0)
-        sc_ode_set_pose(body->id, (sc_rigid){sc_rigid_point(s->pose, sc_v3_of(s->center)), s->pose.q});
+        sc_ode_set_pose(body->id, (sc_rigid){sc_rigid_point(s->pose, sc_vec3_of(s->center)), s->pose.q});
     dBodySetLinearVel(body->id, s->velocity.x, s->velocity.y, s->velocity.z);
     dBodySetAngularVel(body->id, s->spin.x, s->spin.y, s->spin.z);
     body->seen = *s;
@@ -122,15 +122,15 @@ static void pull_body(sc_ode *ode, size_t index)
     sc_ode_body *body = &ode->bodies[index];
     sc_body_state *s = &ode->mechanism->bodies[index], next = *s;
     next.pose = sc_ode_pose(body->id);
-    next.pose.p = sc_rigid_point(next.pose, sc_v3_times(sc_v3_of(s->center), -1));
-    next.velocity = sc_v3_of(dBodyGetLinearVel(body->id));
-    next.spin = sc_v3_of(dBodyGetAngularVel(body->id));
+    next.pose.p = sc_rigid_point(next.pose, sc_vec3_scale(sc_vec3_of(s->center), -1));
+    next.velocity = sc_vec3_of(dBodyGetLinearVel(body->id));
+    next.spin = sc_vec3_of(dBodyGetAngularVel(body->id));
     if (is_sane(&next)) {
         body->seen = *s = next;
         return;
     }
     s->valid = false;
-    s->velocity = s->spin = (sc_v3){0, 0, 0};
+    s->velocity = s->spin = (sc_vec3){0, 0, 0};
     push_body(ode, index, true);
 }
 
@@ -141,16 +141,16 @@ static void load_body(sc_ode *ode, size_t index)
     dBodyID id = ode->bodies[index].id;
     if (dBodyIsKinematic(id))
         return;
-    double pull = (sc_v3_length(s->force) + sc_v3_length(s->torque)) / ode->bodies[index].mass +
-                  sc_v3_length(sc_v3_of(ode->mechanism->physics->gravity));
+    double pull = (sc_vec3_length(s->force) + sc_vec3_length(s->torque)) / ode->bodies[index].mass +
+                  sc_vec3_length(sc_vec3_of(ode->mechanism->physics->gravity));
     if (!(pull * ode->substep < MOST_SPEED)) {
         s->valid = false;
-        s->velocity = s->spin = (sc_v3){0, 0, 0};
+        s->velocity = s->spin = (sc_vec3){0, 0, 0};
         push_body(ode, index, true);
         return;
     }
-    sc_v3 velocity = sc_v3_times(s->velocity, exp(-body->linear_damping * ode->substep));
-    sc_v3 spin = sc_v3_times(s->spin, exp(-body->angular_damping * ode->substep));
+    sc_vec3 velocity = sc_vec3_scale(s->velocity, exp(-body->linear_damping * ode->substep));
+    sc_vec3 spin = sc_vec3_scale(s->spin, exp(-body->angular_damping * ode->substep));
     dBodySetLinearVel(id, velocity.x, velocity.y, velocity.z);
     dBodySetAngularVel(id, spin.x, spin.y, spin.z);
     dBodyAddForce(id, s->force.x, s->force.y, s->force.z);
@@ -160,7 +160,7 @@ static void load_body(sc_ode *ode, size_t index)
 static void tally(sc_ode *ode, const sc_ode_row *row, double share)
 {
     const sc_mechanism *m = ode->mechanism;
-    double force = sc_v3_dot(sc_v3_of(row->turns ? row->load.t1 : row->load.f1), row->direction);
+    double force = sc_vec3_dot(sc_vec3_of(row->turns ? row->load.t1 : row->load.f1), row->direction);
     if (row->joint != SIZE_MAX) {
         m->joints[row->joint].force += force * share;
         return;
