@@ -77,17 +77,11 @@ static void add_text(app_run *run, const sc_findings *findings)
     sc_text_add_char(out, '\n');
 }
 
-static bool discard(void *user, const void *data, size_t size)
-{
-    (void)user, (void)data, (void)size;
-    return true;
-}
-
 /* Some limits show only once instances are expanded and buffers are packed. */
 static scrim_status try_extraction(app_run *run)
 {
     scrim_extract_options options = run->options.extract;
-    options.data_writer = (scrim_writer){discard, NULL};
+    options.data_writer = sc_discarding_writer();
     scrim_extraction *extraction;
     scrim_status status = scrim_extract(run->stage, &options, &extraction, &run->error);
     scrim_extraction_release(extraction);

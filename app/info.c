@@ -206,19 +206,11 @@ static void add_report(app_run *run, survey *s, const scrim_extract_statistics *
     add_files(out, "Missing\n", &s->missing);
 }
 
-static bool discard(void *user, const void *data, size_t size)
-{
-    (void)user;
-    (void)data;
-    (void)size;
-    return true;
-}
-
 scrim_status app_info(app_run *run)
 {
     SC_TRY(app_open_stage(run));
     scrim_extraction *extraction = NULL;
-    scrim_status status = app_extract_stage(run, (scrim_writer){discard, NULL}, &extraction);
+    scrim_status status = app_extract_stage(run, sc_discarding_writer(), &extraction);
     if (status == SCRIM_OK) {
         sc_arena arena = SC_ARENA(run->context);
         survey s = {.reader = {run->stage, run->options.extract.time ? run->options.time : SC_TIME_EARLIEST,

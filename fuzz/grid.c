@@ -25,7 +25,7 @@ static bool fits(scrim_status status)
 static scrim_writer afresh(sc_text *out)
 {
     out->size = 0;
-    return sc_grid_text_writer(out);
+    return sc_text_writer(out);
 }
 
 static scrim_bytes written(const sc_text *out)

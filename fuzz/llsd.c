@@ -45,7 +45,7 @@ static void write_and_read(scrim_context *context, const scrim_llsd *value, scri
     sc_text_init(&text, context);
     scrim_llsd *again = NULL;
     size_t consumed;
-    if (scrim_llsd_write(context, value, encoding, true, sc_grid_text_writer(&text), NULL) == SCRIM_OK
+    if (scrim_llsd_write(context, value, encoding, true, sc_text_writer(&text), NULL) == SCRIM_OK
             ? scrim_llsd_read(context, (scrim_bytes){text.data, text.size}, SCRIM_LLSD_AS_DETECTED, &again,
                               &consumed, NULL) != SCRIM_OK ||
                   consumed != text.size || !same(value, again)

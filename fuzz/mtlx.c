@@ -5,12 +5,6 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static bool append(void *text, const void *data, size_t size)
-{
-    sc_text_add(text, (sc_str){data, size});
-    return true;
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     scrim_context *context = scrim_context_create(&SCRIM_CONTEXT_OPTIONS(.threads = 1));
@@ -19,7 +13,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     sc_text text;
     sc_text_init(&text, context);
     if (sc_mtlx_read(layer, NULL, (scrim_bytes){data, size}, &error) == SCRIM_OK &&
-        (sc_usda_write(layer, (scrim_writer){append, &text}, &error) != SCRIM_OK ||
+        (sc_usda_write(layer, sc_text_writer(&text), &error) != SCRIM_OK ||
          sc_usda_read(again, sc_text_str(&text), &error) != SCRIM_OK))
         abort();
     sc_text_release(&text);

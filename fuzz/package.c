@@ -1,13 +1,9 @@
 /* Any bytes as a package: its root layer is opened, and repackaging it resolves and opens all that it names.
  */
+#include "base/text.h"
 #include "scrim/layer.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
-static bool discard(void *user, const void *data, size_t size)
-{
-    return true;
-}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -22,7 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     scrim_status status = scrim_layer_open(context, files[0].name, &assets, &layer, &error);
     if (status == SCRIM_OK)
         status = scrim_layer_write_package(layer, &SCRIM_PACKAGE_OPTIONS(.assets = &assets),
-                                           (scrim_writer){discard, NULL}, &error);
+                                           sc_discarding_writer(), &error);
     (void)status;
     scrim_layer_release(layer);
     scrim_context_release(context);

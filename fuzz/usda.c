@@ -5,18 +5,12 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static bool append(void *text, const void *data, size_t size)
-{
-    sc_text_add(text, (sc_str){data, size});
-    return true;
-}
-
 static bool rewrite(sc_str text, sc_text *out)
 {
     scrim_error error;
     sc_layer *layer = sc_layer_create(out->context, 0);
     bool loaded = layer && sc_usda_read(layer, text, &error) == SCRIM_OK;
-    if (loaded && sc_usda_write(layer, (scrim_writer){append, out}, &error) != SCRIM_OK)
+    if (loaded && sc_usda_write(layer, sc_text_writer(out), &error) != SCRIM_OK)
         abort();
     sc_layer_release(layer);
     return loaded;

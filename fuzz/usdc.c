@@ -37,11 +37,6 @@ static bool read_back(void *context, const void *data, size_t size)
     return true;
 }
 
-static bool discard(void *user, const void *data, size_t size)
-{
-    return true;
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     scrim_context *context = scrim_context_create(&SCRIM_CONTEXT_OPTIONS(.threads = 1));
@@ -52,7 +47,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         sc_arena arena = SC_ARENA(context);
         load_values(layer, &layer->root, &arena);
         sc_arena_release(&arena);
-        if (sc_usda_write(layer, (scrim_writer){discard, NULL}, &error) == SCRIM_ERROR_IO)
+        if (sc_usda_write(layer, sc_discarding_writer(), &error) == SCRIM_ERROR_IO)
             abort();
 #if defined(SCRIM_USDC_WRITER)
         if (sc_usdc_write(layer, (scrim_writer){read_back, context}, &error) == SCRIM_ERROR_IO)

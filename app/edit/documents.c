@@ -105,7 +105,7 @@ static scrim_status text(edit_call *call)
     sc_text usda;
     sc_text_init(&usda, context);
     scrim_edit_layer layer = (scrim_edit_layer)(SCRIM_LAYER_ROOT + edit_choice(call, "layer"));
-    scrim_status status = scrim_document_text(call->document, layer, edit_text_writer(&usda), &call->error);
+    scrim_status status = scrim_document_text(call->document, layer, sc_text_writer(&usda), &call->error);
     sc_json_str(sc_json_key(&call->result, "text"), sc_text_str(&usda));
     sc_text_release(&usda);
     edit_put_generation(call);

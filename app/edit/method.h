@@ -95,7 +95,6 @@ void edit_write_diagnostic(sc_json *json, const scrim_diagnostic *diagnostic);
 
 /* What methods of several groups share. */
 void edit_put_generation(edit_call *call);
-scrim_writer edit_text_writer(sc_text *text);
 scrim_status edit_find_prim(edit_call *call, scrim_prim *prim); /* at `path`; it puts the generation too */
 scrim_status edit_find_projection(edit_call *call, scrim_projection **projection);
 #define EDIT_PREVIEW EDIT_TAKES("preview", COUNT, "A preview's id, instead of the mount.")

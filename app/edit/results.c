@@ -58,17 +58,6 @@ void edit_put_generation(edit_call *call)
     edit_put_count(&call->result, "generation", scrim_document_generation(call->document));
 }
 
-static bool append(void *text, const void *data, size_t size)
-{
-    sc_text_add(text, (sc_str){data, size});
-    return ((sc_text *)text)->status == SCRIM_OK;
-}
-
-scrim_writer edit_text_writer(sc_text *text)
-{
-    return (scrim_writer){append, text};
-}
-
 void edit_write_diagnostic(sc_json *json, const scrim_diagnostic *diagnostic)
 {
     sc_json_begin_object(json);

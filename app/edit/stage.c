@@ -139,8 +139,7 @@ static scrim_status export_file(edit_call *call)
     sc_text file;
     sc_text_init(&file, call->service->context);
     sc_json_begin_array(sc_json_key(json, "diagnostics"));
-    scrim_status status =
-        (edit_choice(call, "format") ? write_glb : write_usdz)(call, edit_text_writer(&file));
+    scrim_status status = (edit_choice(call, "format") ? write_glb : write_usdz)(call, sc_text_writer(&file));
     sc_json_end_array(json);
     if (status == SCRIM_OK) {
         sc_json_raw(sc_json_key(json, "data"), SC_STR("\""));

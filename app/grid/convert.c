@@ -12,7 +12,7 @@ static scrim_status to_llsd(app_run *run, scrim_bytes bytes, scrim_llsd_encoding
     grid_warn_of_rest(run, bytes, consumed);
     /* XML needs no header, and with one it would no longer be XML. */
     scrim_status status = scrim_llsd_write(run->context, value, encoding, encoding != SCRIM_LLSD_AS_XML,
-                                           sc_grid_text_writer(out), &run->error);
+                                           sc_text_writer(out), &run->error);
     scrim_llsd_release(value);
     if (encoding != SCRIM_LLSD_AS_BINARY)
         sc_text_add_char(out, '\n');
@@ -71,7 +71,7 @@ static scrim_status to_material(app_run *run, scrim_bytes bytes, void *out)
 {
     scrim_grid_material material;
     SC_TRY(read_material(run, bytes, &material));
-    return scrim_grid_material_write(run->context, &material, sc_grid_text_writer(out), &run->error);
+    return scrim_grid_material_write(run->context, &material, sc_text_writer(out), &run->error);
 }
 
 static scrim_status warn_of_other_members(app_run *run, scrim_bytes mesh)
@@ -94,7 +94,7 @@ static scrim_status to_mesh(app_run *run, scrim_bytes bytes, void *out)
 {
     scrim_grid_mesh *mesh;
     SC_TRY(scrim_grid_mesh_read(run->context, bytes, &mesh, &run->error));
-    scrim_status status = scrim_grid_mesh_write(run->context, mesh, sc_grid_text_writer(out), &run->error);
+    scrim_status status = scrim_grid_mesh_write(run->context, mesh, sc_text_writer(out), &run->error);
     scrim_grid_mesh_release(mesh);
     return status == SCRIM_OK ? warn_of_other_members(run, bytes) : status;
 }
@@ -105,7 +105,7 @@ static scrim_status to_compact(app_run *run, scrim_bytes bytes, void *out)
     grid_messages messages = {0};
     scrim_status status = grid_read_messages(run, bytes, &messages, &(bool){false});
     for (size_t i = 0; i < messages.count && status == SCRIM_OK; i++) {
-        status = scrim_grid_overrides_write_compact(run->context, &messages.data[i], sc_grid_text_writer(out),
+        status = scrim_grid_overrides_write_compact(run->context, &messages.data[i], sc_text_writer(out),
                                                     &run->error);
         sc_text_add_char(out, '\n');
     }
@@ -119,7 +119,7 @@ static scrim_status to_event(app_run *run, scrim_bytes bytes, void *out)
     scrim_status status = grid_read_messages(run, bytes, &messages, &(bool){false});
     if (status == SCRIM_OK)
         status = scrim_grid_overrides_write_event(run->context, messages.data, messages.count, 1,
-                                                  sc_grid_text_writer(out), &run->error);
+                                                  sc_text_writer(out), &run->error);
     SC_VEC_FREE(run->context, &messages);
     return status;
 }
@@ -157,7 +157,7 @@ scrim_status grid_convert(app_run *run)
     if (status == SCRIM_OK)
         status = app_check_strict(run);
     if (status != SCRIM_OK || !run->options.output)
-        return sc_grid_deliver(&text, status, sc_grid_text_writer(&run->out), &run->error);
+        return sc_grid_deliver(&text, status, sc_text_writer(&run->out), &run->error);
     app_output output = {0};
     status = app_output_open(&output, NULL, run->options.output, &run->error);
     status = sc_grid_deliver(&text, status, app_output_writer(&output), &run->error);

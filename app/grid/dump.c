@@ -308,5 +308,5 @@ scrim_status grid_dump(app_run *run)
     options->file = options->path;
     sc_text text;
     sc_text_init(&text, run->context);
-    return sc_grid_deliver(&text, dump_into(run, kind, &text), sc_grid_text_writer(&run->out), &run->error);
+    return sc_grid_deliver(&text, dump_into(run, kind, &text), sc_text_writer(&run->out), &run->error);
 }

@@ -43,8 +43,7 @@ static scrim_status write_package(import *job, const scrim_layer *layer, scrim_w
     sc_text_init(&root, run->context);
     sc_zip_writer zip;
     sc_zip_writer_init(&zip, run->context, writer);
-    scrim_status status =
-        scrim_layer_write(layer, SCRIM_FORMAT_USDC, sc_grid_text_writer(&root), &run->error);
+    scrim_status status = scrim_layer_write(layer, SCRIM_FORMAT_USDC, sc_text_writer(&root), &run->error);
     if (status == SCRIM_OK)
         status =
             sc_zip_writer_add(&zip, SC_STR("grid.usdc"), (scrim_bytes){root.data, root.size}, &run->error);

@@ -63,8 +63,8 @@ static int send_llsd(struct mg_connection *client, const grid_region *region, co
 {
     sc_text text;
     sc_text_init(&text, region->context);
-    int status = scrim_llsd_write(region->context, value, SCRIM_LLSD_AS_XML, false,
-                                  sc_grid_text_writer(&text), NULL) == SCRIM_OK
+    int status = scrim_llsd_write(region->context, value, SCRIM_LLSD_AS_XML, false, sc_text_writer(&text),
+                                  NULL) == SCRIM_OK
                      ? send_reply(client, OK, LLSD_TYPE, "", sc_text_str(&text))
                      : send_text(client, FAILED, "Out of memory.");
     sc_text_release(&text);

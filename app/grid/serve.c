@@ -35,7 +35,7 @@ static scrim_status add_reply(app_run *run, site *s, grid_messages *batch)
     sc_text_init(&text, run->context);
     scrim_status status = scrim_grid_overrides_write_event(run->context, batch->data, batch->count,
                                                            (int32_t)s->region.replies.count + 1,
-                                                           sc_grid_text_writer(&text), &run->error);
+                                                           sc_text_writer(&text), &run->error);
     sc_str reply = sc_arena_str(&s->arena, sc_text_str(&text));
     sc_text_release(&text);
     batch->count = 0;

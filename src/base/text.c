@@ -124,3 +124,26 @@ sc_token sc_text_finish_token(sc_text *text)
     sc_text_release(text);
     return token;
 }
+
+static bool append(void *user, const void *data, size_t size)
+{
+    sc_text *text = user;
+    sc_text_add(text, (sc_str){data, size});
+    return text->status == SCRIM_OK;
+}
+
+scrim_writer sc_text_writer(sc_text *text)
+{
+    return (scrim_writer){append, text};
+}
+
+static bool discard(void *user, const void *data, size_t size)
+{
+    (void)user, (void)data, (void)size;
+    return true;
+}
+
+scrim_writer sc_discarding_writer(void)
+{
+    return (scrim_writer){discard, NULL};
+}

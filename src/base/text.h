@@ -42,4 +42,10 @@ sc_token sc_text_finish_token(sc_text *text);
 /* SCRIM_OK, SCRIM_ERROR_MEMORY, or SCRIM_ERROR_IO if the writer ever refused. */
 SCRIM_NODISCARD scrim_status sc_text_flush(sc_text *text);
 
+/* Appends to `text`. Its failure is a lack of memory. */
+scrim_writer sc_text_writer(sc_text *text);
+
+/* For output that is only measured, or made for its diagnostics. */
+scrim_writer sc_discarding_writer(void);
+
 #endif

@@ -42,18 +42,6 @@ scrim_status sc_layer_from_bytes(scrim_context *context, sc_token name, sc_str b
     return status;
 }
 
-static bool add_to_text(void *user, const void *data, size_t size)
-{
-    sc_text *out = user;
-    sc_text_add(out, (sc_str){data, size});
-    return out->status == SCRIM_OK;
-}
-
-scrim_writer sc_text_writer(sc_text *out)
-{
-    return (scrim_writer){add_to_text, out};
-}
-
 bool sc_keep(scrim_context *context, sc_kept *kept, sc_str bytes)
 {
     sc_kept_release(context, kept);

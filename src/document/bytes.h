@@ -10,9 +10,6 @@ bool sc_bytes_are_crate(sc_str bytes);
 SCRIM_NODISCARD scrim_status sc_layer_from_bytes(scrim_context *context, sc_token name, sc_str bytes,
                                                  sc_layer **layer, scrim_error *error);
 
-/* Appends to `out`. Its failure is a lack of memory. */
-scrim_writer sc_text_writer(sc_text *out);
-
 /* Bytes from sc_alloc() with a NUL after them, or none. */
 typedef struct sc_kept {
     char *data;

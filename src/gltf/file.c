@@ -114,12 +114,6 @@ static scrim_status finish(sc_text *out, unsigned mark, scrim_error *error)
     return sc_check(context, mark, status, error);
 }
 
-static bool discard(void *user, const void *data, size_t size)
-{
-    (void)user, (void)data, (void)size;
-    return true;
-}
-
 static void add_words(sc_text *out, const char tag[4], uint64_t word, bool tag_first)
 {
     const char bytes[4] = {(char)word, (char)(word >> 8), (char)(word >> 16), (char)(word >> 24)};
@@ -133,7 +127,7 @@ scrim_status sc_gltf_write_binary(const sc_gltf_document *document, scrim_writer
     scrim_context *context = document->context;
     unsigned mark = sc_mark(context);
     sc_text out;
-    sc_text_init_stream(&out, context, (scrim_writer){discard, NULL});
+    sc_text_init_stream(&out, context, sc_discarding_writer());
     write_json(&out, document, NULL);
     uint64_t json_size = out.flushed + out.size, padding = -json_size & 3;
     SC_TRY(finish(&out, mark, error));

@@ -55,18 +55,6 @@ scrim_status sc_grid_deliver(sc_text *text, scrim_status status, scrim_writer wr
     return status;
 }
 
-static bool append(void *user, const void *data, size_t size)
-{
-    sc_text *text = user;
-    sc_text_add(text, (sc_str){data, size});
-    return text->status == SCRIM_OK;
-}
-
-scrim_writer sc_grid_text_writer(sc_text *text)
-{
-    return (scrim_writer){append, text};
-}
-
 bool sc_llsd_floats(const scrim_llsd *array, float *numbers, uint32_t count)
 {
     if (!sc_llsd_as(array, SCRIM_LLSD_ARRAY) || array->count < count)

@@ -28,9 +28,6 @@ scrim_status sc_grid_within_part(scrim_error *error, scrim_status status, uint64
 /* Gives `text` to the writer if the work on it went well, and releases it. */
 scrim_status sc_grid_deliver(sc_text *text, scrim_status status, scrim_writer writer, scrim_error *error);
 
-/* Appends to `text`. */
-scrim_writer sc_grid_text_writer(sc_text *text);
-
 static inline bool sc_uuid_equal(scrim_uuid a, scrim_uuid b)
 {
     return memcmp(a.bytes, b.bytes, sizeof a.bytes) == 0;

@@ -127,8 +127,8 @@ static scrim_status add_compressed(sc_text *out, const scrim_llsd *value, scrim_
 {
     sc_text plain;
     sc_text_init(&plain, out->context);
-    scrim_status status = scrim_llsd_write(out->context, value, SCRIM_LLSD_AS_BINARY, false,
-                                           sc_grid_text_writer(&plain), error);
+    scrim_status status =
+        scrim_llsd_write(out->context, value, SCRIM_LLSD_AS_BINARY, false, sc_text_writer(&plain), error);
     if (status == SCRIM_OK && plain.size + out->size > out->context->limits[SCRIM_LIMIT_GRID_BYTES])
         status = sc_fail_limit(out->context, error, SCRIM_LIMIT_GRID_BYTES, "the mesh is too large");
     if (status == SCRIM_OK) {
@@ -192,7 +192,7 @@ static scrim_status add_parts(sc_text *out, sc_text *body, const scrim_grid_mesh
     if (count == 1)
         return sc_fail(error, SCRIM_ERROR_ARGUMENT, "a mesh needs a block");
     return scrim_llsd_write(out->context, &SC_LLSD(MAP, .count = count, .members = header),
-                            SCRIM_LLSD_AS_BINARY, false, sc_grid_text_writer(out), error);
+                            SCRIM_LLSD_AS_BINARY, false, sc_text_writer(out), error);
 }
 
 scrim_status scrim_grid_mesh_write(scrim_context *context, const scrim_grid_mesh *mesh, scrim_writer writer,

@@ -93,8 +93,7 @@ static scrim_status make_event_patch(sc_arena *arena, const scrim_grid_override 
     sc_text text;
     sc_text_init(&text, arena->context);
     return keep(arena, &text,
-                scrim_grid_override_write_gltf(arena->context, patch, sc_grid_text_writer(&text), error),
-                string);
+                scrim_grid_override_write_gltf(arena->context, patch, sc_text_writer(&text), error), string);
 }
 
 static scrim_llsd unsigned_integer(uint32_t number)
@@ -131,7 +130,7 @@ static scrim_status make_message(sc_arena *arena, const scrim_grid_overrides *ov
     sc_text_init(&text, arena->context);
     return keep(arena, &text,
                 scrim_llsd_write(arena->context, &map, SCRIM_LLSD_AS_NOTATION, !compact,
-                                 sc_grid_text_writer(&text), error),
+                                 sc_text_writer(&text), error),
                 string);
 }
 

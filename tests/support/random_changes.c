@@ -301,12 +301,6 @@ static void set_clips(const edit *e)
     set_or_clear(e, some_prim(e), SC_T_clips, sc_value_pointing(SC_TYPE_DICTIONARY, &clips, 1));
 }
 
-static bool add_bytes(void *text, const void *bytes, size_t size)
-{
-    sc_text_add(text, (sc_str){bytes, size});
-    return true;
-}
-
 static void free_source(void *source)
 {
     test_free(source);
@@ -320,7 +314,7 @@ static sc_layer *reread(const edit *e, const sc_layer *layer)
     sc_layer *copy = sc_layer_create(layer->context, layer->identifier);
     scrim_status status = SCRIM_ERROR_ARGUMENT;
 #ifdef SCRIM_USDC_WRITER
-    if (copy && below(e, 2) && sc_usdc_write(layer, (scrim_writer){add_bytes, &text}, NULL) == SCRIM_OK) {
+    if (copy && below(e, 2) && sc_usdc_write(layer, sc_text_writer(&text), NULL) == SCRIM_OK) {
         copy->source = memcpy(test_malloc(text.size), sc_text_str(&text).data, text.size);
         copy->release_source = free_source;
         status = sc_usdc_read(copy, (scrim_bytes){copy->source, text.size}, NULL);

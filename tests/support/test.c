@@ -60,6 +60,11 @@ void test_every_allocation(scrim_status (*work)(scrim_context *context, const vo
     }
 }
 
+bool test_refuse(void *user, const void *data, size_t size)
+{
+    return false;
+}
+
 uint64_t test_random(uint64_t *seed)
 {
     return sc_hash_mix(0, ++*seed);

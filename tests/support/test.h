@@ -29,6 +29,9 @@ void test_every_allocation(scrim_status (*work)(scrim_context *context, const vo
             fail_msg("\"%s\" does not contain \"%s\"", text, part); \
     } while (0)
 
+/* For a scrim_writer that fails. */
+bool test_refuse(void *user, const void *data, size_t size);
+
 /* A seeded generator, so that a failure can be repeated. */
 uint64_t test_random(uint64_t *seed);
 

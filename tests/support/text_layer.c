@@ -24,16 +24,9 @@ sc_layer *test_read_text(scrim_context *context, sc_str text, scrim_error *error
     return layer;
 }
 
-static bool append(void *user, const void *data, size_t size)
-{
-    sc_text *out = user;
-    sc_text_add(out, (sc_str){data, size});
-    return out->status == SCRIM_OK;
-}
-
 scrim_status test_write_text(const sc_layer *layer, sc_text *out)
 {
-    return sc_usda_write(layer, (scrim_writer){append, out}, NULL);
+    return sc_usda_write(layer, sc_text_writer(out), NULL);
 }
 
 const sc_value *test_field(const sc_layer *layer, const char *path, const char *field)

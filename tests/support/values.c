@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "base/text.h"
+
 scrim_status test_try_stage(scrim_context *context, const scrim_file *files, scrim_stage **stage,
                             scrim_error *error)
 {
@@ -105,12 +107,6 @@ static scrim_status read_attributes(scrim_prim prim)
     return status;
 }
 
-static bool discard(void *user, const void *data, size_t size)
-{
-    (void)user, (void)data, (void)size;
-    return true;
-}
-
 scrim_status test_read_everything(scrim_context *context, const void *files)
 {
     scrim_stage *stage;
@@ -126,7 +122,7 @@ scrim_status test_read_everything(scrim_context *context, const void *files)
         status = scrim_stage_flatten(stage, NULL, &layer, NULL);
     scrim_stage_release(stage);
     if (status == SCRIM_OK)
-        status = scrim_layer_write(layer, SCRIM_FORMAT_USDA, (scrim_writer){discard, NULL}, NULL);
+        status = scrim_layer_write(layer, SCRIM_FORMAT_USDA, sc_discarding_writer(), NULL);
     scrim_layer_release(layer);
     return status;
 }

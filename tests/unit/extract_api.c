@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "support/scene.h"
 
 /* A little of everything. */
@@ -152,14 +153,9 @@ static void assert_fails(scrim_context *context, const scrim_extract_options *op
     assert_contains(error.message, message);
 }
 
-static bool refuse(void *user, const void *data, size_t size)
-{
-    return false;
-}
-
 static void a_writer_that_refuses_fails_the_extraction(void **state)
 {
-    assert_fails(((test_scene *)*state)->context, &SCRIM_EXTRACT_OPTIONS(.data_writer = {refuse}),
+    assert_fails(((test_scene *)*state)->context, &SCRIM_EXTRACT_OPTIONS(.data_writer = {test_refuse}),
                  SCRIM_ERROR_IO, "written");
 }
 
@@ -199,16 +195,11 @@ static void each_step_reports_progress_and_can_be_cancelled(void **state)
     }
 }
 
-static bool discard(void *user, const void *data, size_t size)
-{
-    return true;
-}
-
 static scrim_status extract_and_report(scrim_context *context, const void *usda)
 {
     scrim_extraction *extraction;
     SC_TRY(test_extract(context, usda, NULL, &extraction, NULL));
-    scrim_status status = scrim_extraction_write_report(extraction, (scrim_writer){discard}, NULL);
+    scrim_status status = scrim_extraction_write_report(extraction, sc_discarding_writer(), NULL);
     scrim_extraction_release(extraction);
     return status;
 }

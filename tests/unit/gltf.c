@@ -53,12 +53,6 @@ static void one_orm_image_has_white_where_there_is_no_texture(void **state)
     sc_arena_release(&arena);
 }
 
-static bool refuse(void *user, const void *data, size_t size)
-{
-    (void)user, (void)data, (void)size;
-    return false;
-}
-
 static void the_result_outlives_its_stage(void **state)
 {
     test_stage t;
@@ -76,7 +70,7 @@ static void the_result_outlives_its_stage(void **state)
     assert_memory_equal(glb.data, "glTF\2\0\0", 8);
     assert_int_equal(((const uint32_t *)glb.data)[2], glb.size);
     assert_non_null(memmem(glb.data, glb.size, "\"stamp\":\"a\\\"b\"", 14));
-    assert_int_equal(scrim_gltf_write_binary(gltf, (scrim_writer){refuse, NULL}, NULL), SCRIM_ERROR_IO);
+    assert_int_equal(scrim_gltf_write_binary(gltf, (scrim_writer){test_refuse, NULL}, NULL), SCRIM_ERROR_IO);
     assert_int_equal(scrim_gltf_write_binary(gltf, (scrim_writer){0}, NULL), SCRIM_ERROR_ARGUMENT);
     free((void *)glb.data);
     scrim_gltf_release(gltf);

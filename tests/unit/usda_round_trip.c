@@ -185,16 +185,11 @@ static void an_odd_prim_type_is_written_as_metadata(void **state)
     assert_writes(test_read_text(*state, sc_str_from(text), NULL), text);
 }
 
-static bool refuse(void *user, const void *data, size_t size)
-{
-    return false;
-}
-
 static void a_failed_load_or_write_is_reported(void **state)
 {
     for (uint64_t stored = 0; stored < 2; stored++) {
         sc_layer *layer = layer_with_stored_default(*state, stored);
-        assert_int_equal(sc_usda_write(layer, (scrim_writer){refuse, NULL}, NULL),
+        assert_int_equal(sc_usda_write(layer, (scrim_writer){test_refuse, NULL}, NULL),
                          stored ? SCRIM_ERROR_IO : SCRIM_ERROR_FORMAT);
         sc_layer_release(layer);
     }

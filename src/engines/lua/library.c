@@ -155,12 +155,6 @@ static int push_result(lua_State *lua)
     return 1;
 }
 
-static bool collect(void *text, const void *data, size_t size)
-{
-    sc_text_add(text, (sc_str){data, size});
-    return ((sc_text *)text)->status == SCRIM_OK;
-}
-
 static int call(lua_State *lua)
 {
     const sc_program *program = sc_script_of(lua)->program;
@@ -183,7 +177,7 @@ static int call(lua_State *lua)
     scrim_status status = write_value(lua, &SC_JSON(&params), 0) ? SCRIM_OK : SCRIM_ERROR_ARGUMENT;
     if (status == SCRIM_OK)
         status = program->options->call(program->options->user, method, sc_text_str(&params).data,
-                                        (scrim_writer){collect, &result}, &error);
+                                        sc_text_writer(&result), &error);
     json_t *parsed = json_loadb(result.data, result.size, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
     sc_text_release(&params);
     sc_text_release(&result);

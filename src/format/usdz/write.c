@@ -315,12 +315,6 @@ static sc_token map_asset(void *user, const sc_asset_use *use)
     return mapped == value ? 0 : mapped;
 }
 
-static bool append(void *text, const void *data, size_t size)
-{
-    sc_text_add(text, (sc_str){data, size});
-    return ((sc_text *)text)->status == SCRIM_OK;
-}
-
 static scrim_status write_layer(packager *p, sc_zip_writer *zip, sc_str name, scrim_error *error)
 {
     sc_layer *copy;
@@ -330,7 +324,7 @@ static scrim_status write_layer(packager *p, sc_zip_writer *zip, sc_str name, sc
     scrim_status (*write)(const sc_layer *, scrim_writer, scrim_error *) = write_compact;
     if (sc_str_ends(name, SC_STR(".usda")))
         write = sc_usda_write;
-    scrim_status status = write(copy, (scrim_writer){append, &bytes}, error);
+    scrim_status status = write(copy, sc_text_writer(&bytes), error);
     if (status == SCRIM_OK)
         status = sc_zip_writer_add(zip, name, (scrim_bytes){bytes.data, bytes.size}, error);
     sc_text_release(&bytes);

@@ -119,8 +119,8 @@ scrim_status sc_http_send(sc_http *http, const sc_http_request *request, scrim_e
     sc_text_init(&body, context);
     scrim_status status = SCRIM_OK;
     if (request->body)
-        status = scrim_llsd_write(context, request->body, SCRIM_LLSD_AS_XML, false,
-                                  sc_grid_text_writer(&body), error);
+        status =
+            scrim_llsd_write(context, request->body, SCRIM_LLSD_AS_XML, false, sc_text_writer(&body), error);
     if (status == SCRIM_OK && !sc_cancelled(context)) {
         double start = http->heard_ms = sc_os_milliseconds();
         sc_text_release(&http->body);

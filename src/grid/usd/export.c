@@ -86,7 +86,7 @@ static scrim_status write_manifest(sc_grid_exporter *x)
     sc_text text;
     sc_text_init(&text, x->context);
     sc_grid_manifest manifest = {.objects = x->objects.data, .object_count = x->objects.count};
-    scrim_status status = sc_grid_manifest_write(x->context, &manifest, sc_grid_text_writer(&text), x->error);
+    scrim_status status = sc_grid_manifest_write(x->context, &manifest, sc_text_writer(&text), x->error);
     if (status == SCRIM_OK && text.size > x->context->limits[SCRIM_LIMIT_GRID_BYTES])
         status = sc_fail_limit(x->context, x->error, SCRIM_LIMIT_GRID_BYTES, "the manifest is too large");
     sc_grid_finish_file(x, SC_GRID_MANIFEST_FILE, &text);

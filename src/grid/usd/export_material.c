@@ -181,7 +181,7 @@ static scrim_status write_look(sc_grid_exporter *x, sc_grid_look *look)
 
     sc_text text;
     sc_text_init(&text, x->context);
-    scrim_status status = scrim_grid_material_write(x->context, &asset, sc_grid_text_writer(&text), x->error);
+    scrim_status status = scrim_grid_material_write(x->context, &asset, sc_text_writer(&text), x->error);
     look->id = sc_grid_finish_asset(x, SCRIM_GRID_ASSET_MATERIAL, &text);
     return status == SCRIM_OK ? write_upload(x, look) : status;
 }

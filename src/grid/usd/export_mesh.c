@@ -127,8 +127,7 @@ static scrim_status write_asset(cutter *c, sc_grid_mesh_part *part)
                              [SCRIM_GRID_BLOCK_PHYSICS_CONVEX] = {.value = &SC_LLSD_MAP_OF(hull)}}};
     sc_text text;
     sc_text_init(&text, c->x->context);
-    scrim_status status =
-        scrim_grid_mesh_write(c->x->context, &mesh, sc_grid_text_writer(&text), c->x->error);
+    scrim_status status = scrim_grid_mesh_write(c->x->context, &mesh, sc_text_writer(&text), c->x->error);
     part->id = sc_grid_finish_asset(c->x, SCRIM_GRID_ASSET_MESH, &text);
     sc_arena_reset(&c->arena);
     return sc_check(c->x->context, c->x->mark, status, c->x->error);

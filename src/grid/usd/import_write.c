@@ -62,7 +62,7 @@ static scrim_status store_mesh(writing *w, sc_grid_asset *mesh, const char *name
     if (own.status == SCRIM_OK)
         sc_grid_author_mesh(&own, "/Mesh", mesh);
     if (own.status == SCRIM_OK)
-        own.status = scrim_layer_write(own.layer, SCRIM_FORMAT_USDA, sc_grid_text_writer(&text), own.error);
+        own.status = scrim_layer_write(own.layer, SCRIM_FORMAT_USDA, sc_text_writer(&text), own.error);
     if (own.status == SCRIM_OK)
         own.status = host->store(host->user, &(scrim_file){name, {text.data, text.size}}, own.error);
     mesh->stored = own.status == SCRIM_OK;
