@@ -126,7 +126,6 @@ typedef struct sc_guess {
 
 /* False once the check has spent all that it may on guessing. */
 bool sc_guess_consider(sc_guess *guess, sc_token candidate);
-void sc_guess_among(sc_guess *guess, sc_spec_list candidates);
 
 sc_token sc_guess_property(sc_checker *c, const sc_prim *prim, sc_str wrong);
 

@@ -65,7 +65,7 @@ bool sc_guess_consider(sc_guess *guess, sc_token candidate)
     return true;
 }
 
-void sc_guess_among(sc_guess *guess, sc_spec_list candidates)
+static void guess_among(sc_guess *guess, sc_spec_list candidates)
 {
     for (uint32_t i = 0; i < candidates.count; i++)
         if (!sc_guess_consider(guess, candidates.items[i]->name))
@@ -76,7 +76,7 @@ sc_token sc_guess_property(sc_checker *c, const sc_prim *prim, sc_str wrong)
 {
     sc_guess guess = {.checker = c, .wrong = wrong};
     for (uint32_t i = 0; i < prim->index.count; i++)
-        sc_guess_among(&guess, sc_spec_members(prim->index.opinions[i].spec, SC_PROPERTIES));
+        guess_among(&guess, sc_spec_members(prim->index.opinions[i].spec, SC_PROPERTIES));
     return guess.best;
 }
 
@@ -139,7 +139,7 @@ static const sc_spec *respell_spec(sc_checker *c, const sc_layer *layer, sc_path
     if (same || !parent)
         return same;
     sc_guess guess = {.checker = c, .wrong = last_name(c, path)};
-    sc_guess_among(&guess, sc_spec_members(parent, SC_CHILDREN));
+    guess_among(&guess, sc_spec_members(parent, SC_CHILDREN));
     return sc_spec_find(layer, parent, SC_CHILDREN, guess.best);
 }
 

@@ -32,7 +32,10 @@ static void copy_options(sc_stage *fresh, const sc_stage *live)
                 live->muted.entries[i].value;
 }
 
-sc_stage *test_compose_afresh(const sc_stage *live)
+/* An ordinary stage over the very layers that a live one has. Release it with sc_stage_release().
+ * Any instance may be a prototype's source, and arcs that lead from inside it back to that instance can tell
+ * which, so the fresh stage makes the same choice. */
+static sc_stage *compose_afresh(const sc_stage *live)
 {
     sc_stage *fresh = sc_stage_create(live->context);
     fresh->layers.assets = fresh->assets = sc_assets_retain(live->assets);
@@ -292,7 +295,7 @@ static uint64_t hash_needs(const sc_layer_needs *needs)
     return hash;
 }
 
-const char *test_stages_differ(const sc_stage *live, const sc_stage *fresh)
+static const char *stages_differ(const sc_stage *live, const sc_stage *fresh)
 {
     const char *found = trees_differ(live, fresh);
     found = found ? found : lone_diagnostic(live, fresh, "stale");
@@ -310,8 +313,8 @@ const char *test_stages_differ(const sc_stage *live, const sc_stage *fresh)
 
 const char *test_differs_from_fresh(const sc_stage *live)
 {
-    sc_stage *fresh = test_compose_afresh(live);
-    const char *found = test_stages_differ(live, fresh);
+    sc_stage *fresh = compose_afresh(live);
+    const char *found = stages_differ(live, fresh);
     sc_stage_release(fresh);
     return found;
 }

@@ -5,11 +5,6 @@
 #include "stage/live.h"
 #include "support/test.h"
 
-/* An ordinary stage over the very layers that a live one has. Release it with sc_stage_release().
- * Any instance may be a prototype's source, and arcs that lead from inside it back to that instance can tell
- * which, so the fresh stage makes the same choice. */
-sc_stage *test_compose_afresh(const sc_stage *live);
-
 /* What a stage composes to, as hashes by path. Start it zeroed. */
 typedef struct test_snapshot {
     sc_map facts;    /* by path and property, or by path and one of the aspects in live.c */
@@ -22,7 +17,6 @@ void test_snapshot_release(scrim_context *context, test_snapshot *snapshot);
 /* These return NULL, or else the first fault, in text that lasts as long as the context. */
 
 /* Compares prims, their order, opinions, values, metadata, prototypes, layers and diagnostics. */
-const char *test_stages_differ(const sc_stage *live, const sc_stage *fresh);
 const char *test_differs_from_fresh(const sc_stage *live);
 
 /* Whether a settled notice misses something that differs between two snapshots. */

@@ -92,7 +92,8 @@ int sample_teardown(void **state)
     return test_context_teardown(state);
 }
 
-uint32_t sample_find(const sample *s, const void *payload)
+/* The position in `records` of the one with this payload. */
+static uint32_t find(const sample *s, const void *payload)
 {
     uint32_t at = 0;
     while (at < s->record_count && s->records[at].payload != payload)
@@ -103,12 +104,12 @@ uint32_t sample_find(const sample *s, const void *payload)
 
 void sample_repeat(sample *s, const void *payload)
 {
-    add(s, s->records[sample_find(s, payload)].opcode, payload, s->records[sample_find(s, payload)].size);
+    add(s, s->records[find(s, payload)].opcode, payload, s->records[find(s, payload)].size);
 }
 
 void sample_delay(sample *s, const void *payload)
 {
-    uint32_t at = sample_find(s, payload);
+    uint32_t at = find(s, payload);
     sample_repeat(s, payload);
     memmove(s->records + at, s->records + at + 1, (--s->record_count - at) * sizeof *s->records);
 }

@@ -67,9 +67,6 @@ int sample_teardown(void **state);
 /* Back to sound buffers without tracks. */
 void sample_reset(sample *s);
 
-/* The position in `records` of the one with this payload. */
-uint32_t sample_find(const sample *s, const void *payload);
-
 /* Appends a record again, or moves it to the end. */
 void sample_repeat(sample *s, const void *payload);
 void sample_delay(sample *s, const void *payload);
