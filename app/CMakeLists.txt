@@ -1,5 +1,5 @@
 # What `scrim` and its sibling programs share.
-add_library(scrim_cli STATIC explain_property.c opinion.c options.c output.c run.c wording.c)
+add_library(scrim_cli STATIC explain_property.c flags.c opinion.c options.c output.c run.c wording.c)
 target_include_directories(scrim_cli PUBLIC . ../src)
 target_compile_definitions(scrim_cli PUBLIC _XOPEN_SOURCE=700)
 target_link_libraries(scrim_cli PUBLIC scrim)

@@ -1,4 +1,4 @@
-/* The command line: one table of flags, from which both parsing and help come. */
+/* The command line: parsing it, and its help. The flags themselves are in flags.c. */
 #ifndef APP_OPTIONS_H
 #define APP_OPTIONS_H
 
