@@ -1,4 +1,4 @@
-# Compiler settings for the project's own targets.
+# Compiler settings for the project's own targets, and how its optional parts are declared.
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
@@ -27,4 +27,27 @@ function(scrim_strict target)
     if(SCRIM_WERROR)
         target_compile_options(${target} PRIVATE -Werror)
     endif()
+endfunction()
+
+# Declares the option for a part, which is on by default if the condition after `needs` holds. To ask for a part
+# without what it needs is an error.
+function(scrim_option name part needs)
+    set(found OFF)
+    if(${ARGN})
+        set(found ON)
+    endif()
+    option(${name} "Build ${part} (needs ${needs})" ${found})
+    if(${name} AND NOT found)
+        message(FATAL_ERROR "${name} needs ${needs}; `tools/need` installs such things on Debian")
+    endif()
+endfunction()
+
+# Adds scrim::NAME, an optional library of the C files in the folders after its name.
+function(scrim_library name)
+    list(TRANSFORM ARGN APPEND "/*.c" OUTPUT_VARIABLE patterns)
+    file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+    add_library(scrim_${name} STATIC ${sources})
+    add_library(scrim::${name} ALIAS scrim_${name})
+    target_include_directories(scrim_${name} PRIVATE "${PROJECT_SOURCE_DIR}/src")
+    scrim_strict(scrim_${name})
 endfunction()

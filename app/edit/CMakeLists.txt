@@ -1,13 +1,6 @@
-set(parts_found OFF)
-if(TARGET scrim_journal)
-    set(parts_found ON)
-endif()
-
-option(SCRIM_EDIT "Build scrim-edit (needs SCRIM_JOURNAL)" ${parts_found})
+scrim_option(SCRIM_EDIT scrim-edit "SCRIM_JOURNAL, and so SQLite" TARGET scrim_journal)
 if(NOT SCRIM_EDIT)
     return()
-elseif(NOT parts_found)
-    message(FATAL_ERROR "SCRIM_EDIT needs SCRIM_JOURNAL (SQLite)")
 endif()
 
 # The methods and their dispatch, which every front end shares. web/ builds them for wasm too.

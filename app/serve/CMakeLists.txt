@@ -1,13 +1,7 @@
-set(parts_found OFF)
-if(CIVETWEB_INCLUDE_DIR AND CIVETWEB_LIBRARY AND SCRIM_EDIT)
-    set(parts_found ON)
-endif()
-
-option(SCRIM_VIEW "Build scrim-view, scrim-serve and scrim-mcp (need civetweb and SCRIM_EDIT)" ${parts_found})
+scrim_option(SCRIM_VIEW "scrim-view, scrim-serve and scrim-mcp" "civetweb and SCRIM_EDIT"
+             CIVETWEB_INCLUDE_DIR AND CIVETWEB_LIBRARY AND SCRIM_EDIT)
 if(NOT SCRIM_VIEW)
     return()
-elseif(NOT parts_found)
-    message(FATAL_ERROR "SCRIM_VIEW needs civetweb (libcivetweb-dev on Debian) and SCRIM_EDIT")
 endif()
 
 find_package(Threads REQUIRED)
