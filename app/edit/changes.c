@@ -72,7 +72,7 @@ static scrim_status sync_since(edit_call *call)
     sc_json_begin_array(sc_json_key(json, "batches"));
     for (size_t i = 0; i < since->batch_count; i++) {
         sc_json_begin_object(json);
-        put_batch(json, &since->batches[i]);
+        put_batch(json, since->batches[i]);
         sc_json_end_object(json);
     }
     sc_json_end_array(json);

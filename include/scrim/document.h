@@ -205,7 +205,7 @@ SCRIM_API void scrim_document_unsubscribe(scrim_document *document, scrim_change
 typedef struct scrim_sync {
     uint64_t generation; /**< The next cursor. */
     bool snapshot;       /**< The batches are a ReplaceSource of the base layer, then of the runtime layer. */
-    const scrim_batch *batches;
+    const scrim_batch *const *batches;
     size_t batch_count;
 } scrim_sync;
 

@@ -84,6 +84,9 @@ typedef struct scrim_batch {
 
 #define SCRIM_BATCH(...) SCRIM_SIZED_(scrim_batch, __VA_ARGS__)
 
+/** NULL past the last. Read the ops of a sync or a proposal this way, as they may be longer than yours. */
+SCRIM_API const scrim_op *scrim_batch_op(const scrim_batch *batch, size_t index);
+
 /** Such as "SetTranslate" and "@root@"; NULL for a value that is none. */
 SCRIM_API const char *scrim_op_name(scrim_op_kind kind);
 SCRIM_API const char *scrim_edit_layer_name(scrim_edit_layer layer);

@@ -19,6 +19,18 @@ static scrim_status check_writable(const sc_document *document, const uint64_t *
     return SCRIM_OK;
 }
 
+/* An older program's ops are shorter than this version's, so the batch is given whole copies. */
+static scrim_status widen_ops(sc_registry *registry, scrim_batch *batch, scrim_error *error)
+{
+    unsigned mark = sc_mark(registry->context);
+    if (!SC_RESERVE(registry->context, &registry->widened, batch->op_count))
+        return sc_check(registry->context, mark, SCRIM_ERROR_MEMORY, error);
+    for (size_t i = 0; i < batch->op_count; i++)
+        SC_TRY(SC_COPY_SIZED(scrim_op, &registry->widened.data[i], scrim_batch_op(batch, i), error));
+    batch->ops = registry->widened.data;
+    return SCRIM_OK;
+}
+
 scrim_status sc_batch_check(const sc_document *document, const scrim_batch *given, scrim_batch *batch,
                             scrim_error *error)
 {
@@ -26,8 +38,10 @@ scrim_status sc_batch_check(const sc_document *document, const scrim_batch *give
     SC_TRY(check_writable(document, batch->parent_generation, error));
     if (batch->layer < SCRIM_LAYER_ROOT || batch->layer > SCRIM_LAYER_VIEW)
         return sc_fail(error, SCRIM_ERROR_ARGUMENT, "a batch's layer must be @root@, @runtime@ or @view@");
-    if (batch->op_count && (!batch->ops || batch->ops->struct_size < sizeof(scrim_op)))
+    if (batch->op_count && (!batch->ops || batch->ops->struct_size < SC_FIRST_SIZE(scrim_op)))
         return sc_fail(error, SCRIM_ERROR_ARGUMENT, "a batch's ops must be filled through SCRIM_OP()");
+    if (batch->op_count && batch->ops->struct_size < sizeof(scrim_op))
+        SC_TRY(widen_ops(document->registry, batch, error));
     if (batch->op_count && sc_document_is_unparsed(document) &&
         (batch->layer != SCRIM_LAYER_ROOT || batch->ops->kind != SCRIM_OP_REPLACE_SOURCE))
         return sc_fail(error, SCRIM_ERROR_FORMAT, "%s; only ReplaceSource on @root@ can mend the document",
@@ -38,7 +52,7 @@ scrim_status sc_batch_check(const sc_document *document, const scrim_batch *give
 /* Puts the op that was refused in front of the cause. */
 static scrim_status blame(const scrim_batch *batch, size_t index, scrim_status status, scrim_error *error)
 {
-    const char *name = scrim_op_name(sc_batch_op(batch, index)->kind);
+    const char *name = scrim_op_name(scrim_batch_op(batch, index)->kind);
     if (!error || !name || status == SCRIM_ERROR_MEMORY)
         return status;
     scrim_error cause = *error;
@@ -55,7 +69,8 @@ static scrim_status blame(const scrim_batch *batch, size_t index, scrim_status s
 static scrim_status make_changes(sc_editor *e, const scrim_batch *batch, unsigned mark)
 {
     for (size_t i = 0; i < batch->op_count; i++) {
-        scrim_status status = sc_check(e->context, mark, sc_editor_run(e, sc_batch_op(batch, i)), e->error);
+        scrim_status status =
+            sc_check(e->context, mark, sc_editor_run(e, scrim_batch_op(batch, i)), e->error);
         if (status != SCRIM_OK)
             return blame(batch, i, status, e->error);
     }

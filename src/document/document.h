@@ -40,6 +40,7 @@ struct scrim_registry {
 
     sc_layer *scratch;            /* its arena lasts for one batch */
     SC_VEC(const scrim_op *) ops; /* of that batch, with attach and detach expanded */
+    SC_VEC(scrim_op) widened;     /* room for copies of its ops, if they are shorter than this version's */
     sc_map parsed_paths;          /* by their text, as a token */
     sc_token translate, rotate, double3;
 };

@@ -76,12 +76,11 @@ const char *scrim_edit_layer_name(scrim_edit_layer layer)
     return (size_t)layer < SC_COUNT(names) ? names[layer] : NULL;
 }
 
-scrim_edit_layer sc_edit_layer_from_name(sc_str name)
+const scrim_op *scrim_batch_op(const scrim_batch *batch, size_t index)
 {
-    for (scrim_edit_layer layer = SCRIM_LAYER_ROOT; layer <= SCRIM_LAYER_COMPOSED; layer++)
-        if (sc_str_equal(name, sc_str_from(scrim_edit_layer_name(layer))))
-            return layer;
-    return 0;
+    if (index >= batch->op_count)
+        return NULL;
+    return (const scrim_op *)((const char *)batch->ops + index * batch->ops->struct_size);
 }
 
 static const char *string_fault(const char *string)

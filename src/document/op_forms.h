@@ -39,14 +39,6 @@ static inline const void *sc_op_argument(const scrim_op *op, const sc_argument *
     return (const char *)op + argument->offset;
 }
 
-/* For names such as "@root@"; 0 for any other. */
-scrim_edit_layer sc_edit_layer_from_name(sc_str name);
-
-static inline const scrim_op *sc_batch_op(const scrim_batch *batch, size_t index)
-{
-    return (const scrim_op *)((const char *)batch->ops + index * batch->ops->struct_size);
-}
-
 /* Whether the op has all that its kind needs: strings of UTF-8, and finite numbers. */
 SCRIM_NODISCARD scrim_status sc_op_check(const scrim_op *op, scrim_error *error);
 

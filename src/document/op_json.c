@@ -56,6 +56,6 @@ void sc_ops_write_json(sc_json *json, const scrim_batch *batch)
 {
     sc_json_begin_array(json);
     for (size_t i = 0; i < batch->op_count; i++)
-        sc_op_write_json(json, sc_batch_op(batch, i));
+        sc_op_write_json(json, scrim_batch_op(batch, i));
     sc_json_end_array(json);
 }

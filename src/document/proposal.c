@@ -41,10 +41,10 @@ static scrim_status copy_batch(sc_proposal *proposal, const scrim_batch *batch)
 {
     scrim_op *ops = SC_ARRAY(&proposal->arena, scrim_op, batch->op_count);
     for (size_t i = 0; i < batch->op_count; i++) {
-        void *block = sc_arena_alloc(&proposal->arena, sc_op_copy_size(sc_batch_op(batch, i)));
+        void *block = sc_arena_alloc(&proposal->arena, sc_op_copy_size(scrim_batch_op(batch, i)));
         if (!block || !ops)
             return SCRIM_ERROR_MEMORY;
-        ops[i] = *sc_op_copy(sc_batch_op(batch, i), block);
+        ops[i] = *sc_op_copy(scrim_batch_op(batch, i), block);
     }
     const char *label = batch->label ? sc_arena_str(&proposal->arena, sc_str_from(batch->label)).data : NULL;
     proposal->batch = SCRIM_BATCH(.layer = batch->layer, .ops = ops, .op_count = batch->op_count,

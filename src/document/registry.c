@@ -97,6 +97,7 @@ void scrim_registry_release(scrim_registry *registry)
     SC_VEC_FREE(context, &registry->twins);
     SC_VEC_FREE(context, &registry->requests);
     SC_VEC_FREE(context, &registry->ops);
+    SC_VEC_FREE(context, &registry->widened);
     sc_map_release(context, &registry->parsed_paths);
     sc_layer_release(registry->scratch);
     sc_arena_release(&registry->arena);

@@ -59,6 +59,19 @@ void sc_sync_log_release(sc_document *document)
     sc_free(document->context, ring, SC_SYNC_OPS * sizeof *ring);
 }
 
+/* The list is of pointers, so that a batch can grow. */
+static scrim_status publish(sync_result *result, const scrim_batch *batches, size_t count)
+{
+    const scrim_batch **list = SC_ARRAY(&result->arena, const scrim_batch *, count);
+    if (count && !list)
+        return SCRIM_ERROR_MEMORY;
+    for (size_t i = 0; i < count; i++)
+        list[i] = &batches[i];
+    result->sync.batches = list;
+    result->sync.batch_count = count;
+    return SCRIM_OK;
+}
+
 static scrim_status make_delta(const sc_sync_log *log, uint64_t cursor, sync_result *result)
 {
     scrim_batch *batches = SC_ARRAY(&result->arena, scrim_batch, log->count);
@@ -76,9 +89,7 @@ static scrim_status make_delta(const sc_sync_log *log, uint64_t cursor, sync_res
         *ops++ = *sc_op_copy(entry->op, block);
         batches[count - 1].op_count++;
     }
-    result->sync.batches = batches;
-    result->sync.batch_count = count;
-    return SCRIM_OK;
+    return publish(result, batches, count);
 }
 
 static scrim_status make_snapshot(const sc_document *document, sync_result *result, scrim_error *error)
@@ -97,9 +108,7 @@ static scrim_status make_snapshot(const sc_document *document, sync_result *resu
         sc_text_release(&text);
     }
     result->sync.snapshot = true;
-    result->sync.batches = batches;
-    result->sync.batch_count = 2;
-    return status;
+    return status == SCRIM_OK ? publish(result, batches, 2) : status;
 }
 
 scrim_status scrim_document_sync(const scrim_document *document, uint64_t cursor, scrim_sync **sync,

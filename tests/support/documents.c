@@ -155,8 +155,8 @@ bool test_feed_replica(const scrim_document *source, scrim_document *replica, ui
         sc_arena arena = SC_ARENA(replica->context);
         sc_text text;
         sc_text_init(&text, replica->context);
-        sc_ops_write_json(&SC_JSON(&text), &sync->batches[i]);
-        scrim_batch batch = batch_from_json(&arena, sync->batches[i].layer, sc_text_str(&text).data);
+        sc_ops_write_json(&SC_JSON(&text), sync->batches[i]);
+        scrim_batch batch = batch_from_json(&arena, sync->batches[i]->layer, sc_text_str(&text).data);
         if (scrim_document_apply(replica, &batch, &error) != SCRIM_OK)
             fail_msg("the replica refused %s: %s", text.data, error.message);
         sc_text_release(&text);

@@ -1,5 +1,6 @@
 /* Documents in a registry: batches, history, sync, proposals, subscriptions, and stages that share layers. */
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "document/op_read.h"
 #include "support/documents.h"
@@ -127,6 +128,24 @@ static void generations_rise_and_guard_writes(void **state)
     test_editor_stop(&t);
 }
 
+static void an_older_programs_shorter_op_applies(void **state)
+{
+    test_editor t;
+    test_editor_start(&t, *state, NULL, false);
+    test_editor_open(&t, "a.usda", METRES "def \"A\" {}");
+    scrim_op op = SCRIM_OP(.kind = SCRIM_OP_SET_TRANSLATE, .path = "/A", .vector = {9});
+    op.struct_size = SC_FIRST_SIZE(scrim_op);
+    void *old = memcpy(malloc(op.struct_size), &op, op.struct_size); /* a sanitizer sees a read past it */
+    scrim_batch batch = SCRIM_BATCH(.layer = ROOT, .ops = old, .op_count = 1);
+    assert_ok(&t, scrim_document_apply(t.document, &batch, &t.error));
+    assert_string_equal(test_value(&t, "/A", "xformOp:translate"), "(9, 0, 0)");
+    free(old);
+    op.struct_size--;
+    batch.ops = &op;
+    assert_int_equal(scrim_document_apply(t.document, &batch, &t.error), SCRIM_ERROR_ARGUMENT);
+    test_editor_stop(&t);
+}
+
 static scrim_sync *sync_from(test_editor *t, uint64_t cursor, bool snapshot, size_t batches)
 {
     scrim_sync *sync;
@@ -146,9 +165,10 @@ static void sync_gives_ops_while_it_can_and_then_a_snapshot(void **state)
     test_apply(&t, RUNTIME, MOVE("/A", 2));
     assert_ok(&t, scrim_document_undo(t.document, NULL, &t.error));
     scrim_sync *sync = sync_from(&t, 0, false, 3);
-    assert_string_equal(sync->batches[0].ops[1].name, "B");
-    assert_true(sync->batches[1].layer == RUNTIME && sync->batches[1].ops->vector[0] == 2);
-    assert_string_equal(sync->batches[2].ops->text, "restore 1\nspec 0 /A\n#usda 1.0\n\n");
+    assert_string_equal(scrim_batch_op(sync->batches[0], 1)->name, "B");
+    assert_null(scrim_batch_op(sync->batches[0], sync->batches[0]->op_count));
+    assert_true(sync->batches[1]->layer == RUNTIME && sync->batches[1]->ops->vector[0] == 2);
+    assert_string_equal(sync->batches[2]->ops->text, "restore 1\nspec 0 /A\n#usda 1.0\n\n");
     scrim_sync_release(sync);
     scrim_sync_release(sync_from(&t, 5, false, 0));
     scrim_sync_release(sync_from(&t, SCRIM_SYNC_START, true, 2));
@@ -158,7 +178,7 @@ static void sync_gives_ops_while_it_can_and_then_a_snapshot(void **state)
         test_apply(&t, ROOT, MOVE("/A", 1));
     scrim_sync_release(sync_from(&t, 5, false, 256));
     sync = sync_from(&t, 4, true, 2);
-    assert_string_equal(sync->batches[0].ops->text, test_text(&t, ROOT));
+    assert_string_equal(sync->batches[0]->ops->text, test_text(&t, ROOT));
     scrim_sync_release(sync);
     test_apply(&t, ROOT, MOVE("/A/Ribbon", 1)); /* a replica has no such prim */
     scrim_sync_release(sync_from(&t, 261, true, 2));
@@ -336,6 +356,7 @@ int main(void)
         FOLDER_TEST(layers_are_ranked_and_named_explicitly),
         FOLDER_TEST(a_batch_is_whole_or_nothing_and_is_heard_once),
         FOLDER_TEST(generations_rise_and_guard_writes),
+        FOLDER_TEST(an_older_programs_shorter_op_applies),
         FOLDER_TEST(sync_gives_ops_while_it_can_and_then_a_snapshot),
         FOLDER_TEST(an_op_on_what_the_view_layer_brings_in_is_synced_by_snapshot),
         FOLDER_TEST(targets_resolve_to_scopes),
