@@ -120,6 +120,17 @@ static sc_token *field_for(sc_manifest *manifest, sc_str key)
     return sc_str_equal(key, SC_STR("name")) ? &manifest->name : NULL;
 }
 
+/* `version` is the project's own, so the manifest's is `format` in `[scrim]`. */
+static void check_format(scanner *s)
+{
+    skip_blanks(s);
+    scanner after = *s;
+    bool is_first = accept(&after, SC_STR("1"));
+    skip_blanks(&after);
+    if (!s->fault && !(is_first && is_one_of(peek(&after), "\r\n")))
+        s->fault = "this scrim reads only format 1; open the Twin with a newer one";
+}
+
 static void read_statements(scanner *s, sc_text *key, sc_text *value, sc_manifest *manifest)
 {
     size_t table = 0; /* the length of its name and a dot, with which `key` starts */
@@ -136,6 +147,8 @@ static void read_statements(scanner *s, sc_text *key, sc_text *value, sc_manifes
         } else {
             key->size = table;
             read_key(s, '=', key);
+            if (sc_str_equal(sc_text_str(key), SC_STR("scrim.format")))
+                check_format(s);
             sc_token *field = field_for(manifest, sc_text_str(key));
             bool is_string = read_value(s, value);
             if (field && is_string)

@@ -8,7 +8,8 @@ typedef struct sc_manifest {
     sc_token name, default_scene; /* 0 if it gives none */
 } sc_manifest;
 
-/* `name` is read at the top or in `[twin]`, and `default_scene` there or in `[usd]`. All else is skipped. */
+/* `name` is read at the top or in `[twin]`, and `default_scene` there or in `[usd]`. A `format` in `[scrim]`
+ * must be 1. All else is skipped. */
 SCRIM_NODISCARD scrim_status sc_manifest_read(scrim_context *context, const char *file, sc_str text,
                                               sc_manifest *manifest, scrim_error *error);
 

@@ -340,6 +340,18 @@ static void the_runtime_file_has_two_settings(void **state)
     }
 }
 
+static void a_manifest_of_a_later_format_is_refused(void **state)
+{
+    test_editor t;
+    test_editor_start(&t, *state, NULL, false);
+    test_save("moon/twin.toml", "[scrim]\nformat = 12\n");
+    assert_int_equal(scrim_twin_open(t.registry, "moon", NULL, &t.error), SCRIM_ERROR_FORMAT);
+    assert_contains(t.error.message, "twin.toml:2:10: this scrim reads only format 1");
+    test_save("moon/twin.toml", "version = \"2.0\"\n[scrim]\nformat = 1 # the first");
+    assert_ok(&t, scrim_twin_open(t.registry, "moon", NULL, &t.error));
+    test_editor_stop(&t);
+}
+
 static void manifests_are_read_however_they_are_written(void **state)
 {
     static const char *const texts[] = {
@@ -363,6 +375,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FOLDER_TEST(saving_writes_the_base_alone_with_its_arcs),
+        FOLDER_TEST(a_manifest_of_a_later_format_is_refused),
         FOLDER_TEST(every_format_opens_and_is_saved_as_its_name_asks),
         FOLDER_TEST(saving_loses_nothing_that_it_cannot_write),
         FOLDER_TEST(unparsable_and_read_only_documents_refuse_ops),
