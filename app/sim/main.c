@@ -45,7 +45,9 @@ static void show_event(void *user, const scrim_sim_event *event)
     app_run *run = ((job *)user)->run;
     sc_text line;
     sc_text_init(&line, run->context);
-    sc_text_format(&line, "%8.3f s  %s: ", event->time, event->prim);
+    char time[SC_NUMBER_SIZE];
+    snprintf(time, sizeof time, "%8.3f", event->time);
+    sc_text_format(&line, "%s s  %s: ", time, event->prim);
     if (strcmp(event->name, "print") != 0) {
         app_add_printable(&line, event->name);
         sc_text_add(&line, *event->text ? SC_STR(": ") : SC_STR(""));

@@ -1,4 +1,6 @@
 /* A panel for each port, since their units differ, over one axis of time. */
+#include <stdio.h>
+
 #include "base/number.h"
 #include "results.h"
 
@@ -35,22 +37,32 @@ static double share(axis a, double value)
     return (value - a.low) / (a.high - a.low);
 }
 
-/* The program never sets a locale, so printf writes points. */
+/* For short text with rounded numbers. The program never sets a locale, so printf writes points. */
+SC_PRINTF(2, 3) static void add_rounded(sc_text *svg, const char *format, ...)
+{
+    char text[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    sc_text_add(svg, sc_str_from(text));
+}
+
 static void add_grid(sc_text *svg, axis time, axis value)
 {
     for (int i = 0; i <= (int)round((value.high - value.low) / value.step); i++) {
         double at = (round(value.low / value.step) + i) * value.step, y = PANEL * (1 - share(value, at));
-        sc_text_format(svg,
-                       "<path class=\"grid\" d=\"M0 %.1fH%d\"/><text x=\"-8\" y=\"%.1f\" "
-                       "text-anchor=\"end\">%.8g</text>\n",
-                       y, ACROSS, y + 4, at + 0.0);
+        add_rounded(svg,
+                    "<path class=\"grid\" d=\"M0 %.1fH%d\"/><text x=\"-8\" y=\"%.1f\" "
+                    "text-anchor=\"end\">%.8g</text>\n",
+                    y, ACROSS, y + 4, at + 0.0);
     }
     for (int i = 0; i * time.step <= time.high * (1 + 1e-9); i++) {
         double x = ACROSS * share(time, i * time.step);
-        sc_text_format(svg,
-                       "<path class=\"grid\" d=\"M%.1f 0V%d\"/><text x=\"%.1f\" y=\"%d\" "
-                       "text-anchor=\"middle\">%.8g</text>\n",
-                       x, PANEL, x, PANEL + 16, i * time.step);
+        add_rounded(svg,
+                    "<path class=\"grid\" d=\"M%.1f 0V%d\"/><text x=\"%.1f\" y=\"%d\" "
+                    "text-anchor=\"middle\">%.8g</text>\n",
+                    x, PANEL, x, PANEL + 16, i * time.step);
     }
 }
 
@@ -71,8 +83,8 @@ static void add_curve(sc_text *svg, const app_record *record, size_t column, axi
         for (size_t k = 0; k < 1U + (least != most); k++) {
             const double *row = all + width * (k ? SC_MAX(least, most) : SC_MIN(least, most));
             if (isfinite(row[column]))
-                sc_text_format(svg, "%c%.1f %.1f", command, ACROSS * share(time, *row),
-                               PANEL * (1 - share(value, row[column])));
+                add_rounded(svg, "%c%.1f %.1f", command, ACROSS * share(time, *row),
+                            PANEL * (1 - share(value, row[column])));
             command = isfinite(row[column]) ? 'L' : 'M';
         }
     }

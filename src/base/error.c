@@ -1,9 +1,9 @@
 #include "base/error.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "base/context.h"
+#include "base/print.h"
 #include "base/utf8.h"
 
 enum { LONGEST_NAME = 600 };
@@ -38,7 +38,7 @@ SC_PRINTF(2, 3) static void rewrite(scrim_error *error, const char *format, ...)
     char message[sizeof error->message]; /* the arguments include the old message */
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(message, sizeof message, format, arguments);
+    sc_vprint(message, sizeof message, format, arguments);
     va_end(arguments);
     memcpy(error->message, message, strlen(message) + 1);
     make_utf8(error);
@@ -50,7 +50,7 @@ scrim_status sc_vfail(scrim_error *error, scrim_status status, const char *forma
         error->status = status;
         error->line = error->column = 0;
         error->offset = 0;
-        (void)vsnprintf(error->message, sizeof error->message, format, arguments);
+        sc_vprint(error->message, sizeof error->message, format, arguments);
         make_utf8(error);
     }
     return status;

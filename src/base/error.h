@@ -1,5 +1,5 @@
 /* Filling a scrim_error. Each function accepts a NULL `error` and returns the status that it recorded.
- * Formats must not use %f, %e or %g, which follow the locale: see base/number.h. */
+ * Formats are those of base/print.h. */
 #ifndef SC_ERROR_H
 #define SC_ERROR_H
 

@@ -28,6 +28,41 @@ void sc_sin_cos_degrees(double degrees, double *sine, double *cosine)
     *cosine = cycle[(quarter + 1) % 4];
 }
 
+#define LN_2 0.69314718055994530942
+
+/* From ln(m) = 2 atanh((m - 1) / (m + 1)), with m brought near 1. */
+static double logarithm_2(double x)
+{
+    int exponent;
+    double m = frexp(x, &exponent);
+    if (m < 0.75) {
+        m *= 2;
+        exponent--;
+    }
+    double z = (m - 1) / (m + 1), sum = 0;
+    for (int k = 21; k > 0; k -= 2)
+        sum = sum * (z * z) + 1.0 / k;
+    return exponent + sum * z * (2 / LN_2);
+}
+
+static double power_of_2(double x)
+{
+    const double beyond_doubles = 1100;
+    if (!(fabs(x) < beyond_doubles))
+        return x < 0 ? 0 : x * INFINITY;
+    double whole = floor(x + 0.5), rest = (x - whole) * LN_2, sum = 1;
+    for (int k = 13; k > 0; k--)
+        sum = 1 + sum * (rest * (1.0 / k));
+    return ldexp(sum, (int)whole);
+}
+
+double sc_power(double base, double exponent)
+{
+    if (exponent == 0 || base == 1)
+        return 1;
+    return power_of_2(exponent * (base == 0 ? -INFINITY : isfinite(base) ? logarithm_2(base) : base));
+}
+
 sc_matrix sc_matrix_identity(void)
 {
     return (sc_matrix){{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}}};

@@ -26,6 +26,9 @@ typedef struct sc_box {
 /* Exact at multiples of 90 degrees, and the same bits on every platform. */
 void sc_sin_cos_degrees(double degrees, double *sine, double *cosine);
 
+/* As pow() for a base that is not negative, to 13 digits, and the same bits on every platform. */
+double sc_power(double base, double exponent);
+
 sc_matrix sc_matrix_identity(void);
 sc_matrix sc_matrix_translation(const double offset[3]);
 sc_matrix sc_matrix_scale(const double factors[3]);

@@ -1,7 +1,6 @@
 #include "base/text.h"
 
-#include <stdio.h>
-
+#include "base/print.h"
 #include "base/token.h"
 
 enum { STREAM_BUFFER = 64 * 1024 };
@@ -95,13 +94,10 @@ void sc_text_add_char(sc_text *text, char c)
 
 void sc_text_vformat(sc_text *text, const char *format, va_list arguments)
 {
-    va_list measuring;
-    va_copy(measuring, arguments);
-    int size = vsnprintf(NULL, 0, format, measuring);
-    va_end(measuring);
-    char *room = size > 0 ? sc_text_reserve(text, (size_t)size) : NULL;
+    size_t size = sc_vprint(NULL, 0, format, arguments);
+    char *room = size ? sc_text_reserve(text, size) : NULL;
     if (room)
-        text->size += (size_t)vsnprintf(room, (size_t)size + 1, format, arguments);
+        text->size += sc_vprint(room, size + 1, format, arguments);
 }
 
 void sc_text_format(sc_text *text, const char *format, ...)

@@ -30,6 +30,8 @@ char *sc_text_reserve(sc_text *text, size_t size);
 
 void sc_text_add(sc_text *text, sc_str more);
 void sc_text_add_char(sc_text *text, char c);
+
+/* Formats are those of base/print.h. */
 SC_PRINTF(2, 3) void sc_text_format(sc_text *text, const char *format, ...);
 SC_PRINTF(2, 0) void sc_text_vformat(sc_text *text, const char *format, va_list arguments);
 

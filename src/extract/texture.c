@@ -51,7 +51,7 @@ void sc_linearize(const sc_reader *reader, sc_port port, float color[3])
     float light[3];
     for (size_t k = 0; k < 3; k++)
         light[k] = space->gamma == 0 ? sc_srgb_to_linear(color[k])
-                   : color[k] > 0    ? powf(color[k], space->gamma)
+                   : color[k] > 0    ? (float)sc_power(color[k], space->gamma)
                                      : color[k];
     const float *m = primaries_of(name);
     for (size_t k = 0; k < 3; k++)

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/error.h"
+#include "base/math.h"
 #include "image/codecs.h"
 
 /* Eight bits cannot span a sun and a shadow, so what is brighter than this is clamped. */
@@ -9,12 +10,12 @@
 
 float sc_srgb_to_linear(float encoded)
 {
-    return encoded <= 0.04045F ? encoded / 12.92F : (float)pow((encoded + 0.055) / 1.055, 2.4);
+    return encoded <= 0.04045F ? encoded / 12.92F : (float)sc_power((encoded + 0.055) / 1.055, 2.4);
 }
 
 float sc_linear_to_srgb(float light)
 {
-    return light <= 0.0031308F ? light * 12.92F : (float)(1.055 * pow(light, 1 / 2.4) - 0.055);
+    return light <= 0.0031308F ? light * 12.92F : (float)(1.055 * sc_power(light, 1 / 2.4) - 0.055);
 }
 
 bool sc_pixels_create(sc_arena *arena, uint32_t width, uint32_t height, sc_pixels *pixels)

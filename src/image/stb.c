@@ -1,6 +1,8 @@
 /* stb_image, made to allocate through the context. */
 #include <limits.h>
+#include <math.h>
 
+#include "base/math.h"
 #include "image/codecs.h"
 
 /* stb passes nothing to its allocator, so the context waits here for the length of a call. */
@@ -42,6 +44,7 @@ static void release(void *memory)
 #define STBI_REALLOC resize
 #define STBI_FREE release
 #define STBI_ASSERT(condition) ((void)0)
+#define pow sc_power
 #define STBI_NO_STDIO
 #define STBI_NO_FAILURE_STRINGS
 #define STBI_ONLY_TGA

@@ -117,7 +117,7 @@ sc_punctual sc_light_punctual(const sc_light *light, double meters_per_unit, dou
     for (int k = 0; k < 3; k++)
         point.color[k] = fmax(point.color[k] / peak, 0);
     point.intensity =
-        peak * light->intensity * exp2(light->exposure) * extent_of(light, meters_per_unit, scale);
+        peak * light->intensity * sc_power(2, light->exposure) * extent_of(light, meters_per_unit, scale);
 
     bool is_flat = light->kind == SC_LIGHT_RECT || light->kind == SC_LIGHT_DISK;
     if (light->kind == SC_LIGHT_DISTANT || light->kind == SC_LIGHT_DOME ||

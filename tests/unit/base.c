@@ -1,6 +1,7 @@
 /* The tables, paths and threads that everything else stands on. */
 #include "support/test.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,6 +11,7 @@
 #include "base/map.h"
 #include "base/parallel.h"
 #include "base/path.h"
+#include "base/print.h"
 #include "base/vec.h"
 #include "layer/list_op.h"
 
@@ -340,6 +342,32 @@ static void a_long_list_tells_every_integer_apart(void **state)
     sc_arena_release(&arena);
 }
 
+SC_PRINTF(1, 2) static void assert_prints_as_c_does(const char *format, ...)
+{
+    for (size_t room = 0; room < 120; room++) {
+        char ours[120] = {0}, theirs[120] = {0};
+        va_list arguments;
+        va_start(arguments, format);
+        size_t size = sc_vprint(ours, room, format, arguments);
+        assert_int_equal(size, vsnprintf(theirs, room, format, arguments));
+        va_end(arguments);
+        assert_memory_equal(ours, theirs, sizeof ours);
+    }
+}
+
+static void formats_match_the_c_library_in_any_room(void **state)
+{
+    (void)state;
+    const char unended[] = {'a', 'b', 'c'};
+    assert_prints_as_c_does("100%% of %s, %.*s, %.2s, %.*s and %c", "this", 3, unended, "that", -1, "all",
+                            'x');
+    assert_prints_as_c_does("[%5s] [%-5s] [%*s] [%*s] [%2s]", "ab", "ab", 4, "", -4, "a", "long");
+    assert_prints_as_c_does("%d %ld %lld %zd %05d %5d %-5d|", INT32_MIN, -7L, LLONG_MIN, (ssize_t)-1, -42,
+                            -42, 0);
+    assert_prints_as_c_does("%u %lu %llu %zu %03u %0*u", UINT32_MAX, 8UL, ULLONG_MAX, SIZE_MAX, 7U, 4, 12U);
+    assert_prints_as_c_does("%x %02X %016llx %x %g %g", 0xBEEFU, 10U, 1ULL << 35, 0U, 0.25, -12.0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -349,6 +377,7 @@ int main(void)
         cmocka_unit_test(dictionary_order_ignores_case_and_reads_numbers),
         CONTEXT_TEST(a_sorted_run_of_tokens_is_searched_at_any_length),
         cmocka_unit_test(sorting_is_stable),
+        cmocka_unit_test(formats_match_the_c_library_in_any_room),
         cmocka_unit_test(every_half_survives_widening_and_ties_round_to_even),
         CONTEXT_TEST(list_ops_delete_add_move_and_reorder),
         CONTEXT_TEST(threads_agree_on_what_they_intern),

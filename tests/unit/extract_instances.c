@@ -1,4 +1,6 @@
 /* Native instances and point instancers. */
+#include <stdio.h>
+
 #include "base/text.h"
 #include "support/scene.h"
 
@@ -187,8 +189,11 @@ static void assert_doubling_refused(test_scene *s, const char *format, const cha
     sc_text text;
     sc_text_init(&text, s->context);
     sc_text_format(&text, "%s\nclass \"L0\" {\n" TRIANGLE("T", "") "}\n", top);
-    for (int level = 1; level <= 50; level++)
-        sc_text_format(&text, format, level, level - 1);
+    for (int level = 1; level <= 50; level++) {
+        char prim[1000];
+        assert_in_range(snprintf(prim, sizeof prim, format, level, level - 1), 1, sizeof prim - 1);
+        sc_text_add(&text, sc_str_from(prim));
+    }
     scrim_extraction *extraction;
     scrim_error error;
     assert_int_equal(test_extract(s->context, sc_text_str(&text).data, NULL, &extraction, &error),

@@ -122,11 +122,30 @@ static void boxes_grow_and_transform(void **state)
     assert_near(&box, (double[]){8, 0, 3, 12, 2, 4}, 6, 0);
 }
 
+static void powers_match_the_c_library(void **state)
+{
+    (void)state;
+    for (int i = -400; i <= 400; i++)
+        for (int k = -30; k <= 30; k++) {
+            double base = exp(i / 37.0), wanted = pow(base, k / 7.0);
+            assert_near((double[]){sc_power(base, k / 7.0)}, &wanted, 1, wanted * 1e-13);
+        }
+    for (int k = -1074; k < 1024; k++)
+        assert_true(sc_power(2, k) == ldexp(1, k));
+    const double edges[] = {0, 1e-320, 0.5, 1, 2, 1e300, INFINITY},
+                 exponents[] = {-INFINITY, -5000, 0, 5000, INFINITY};
+    for (size_t i = 0; i < SC_COUNT(edges); i++)
+        for (size_t k = 0; k < SC_COUNT(exponents); k++)
+            assert_true(sc_power(edges[i], exponents[k]) == pow(edges[i], exponents[k]));
+    assert_true(isnan(sc_power(NAN, 2)) && isnan(sc_power(2, NAN)));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(right_angles_are_exact),
         cmocka_unit_test(sines_and_cosines_match_the_c_library),
+        cmocka_unit_test(powers_match_the_c_library),
         cmocka_unit_test(products_apply_their_left_factor_first),
         cmocka_unit_test(inverses_undo_any_matrix),
         cmocka_unit_test(only_singular_matrices_have_no_inverse),
