@@ -8,6 +8,7 @@ import { launch } from "../tests/browser/chromium.js";
 import { CLIENTS } from "../tests/browser/host.js";
 import { install } from "../tests/package/install.js";
 import { publish, visit } from "../tests/package/site.js";
+import { median, printRow, whole } from "./figures.js";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -18,11 +19,6 @@ const { values, positionals } = parseArgs({
     instances: { type: "string", multiple: true, default: ["1000", "10000", "100000"] },
   },
 });
-
-function whole(text: string): number {
-  if (/^[1-9]\d*$/.test(text)) return Number(text);
-  throw new Error(`"${text}" is not a whole number above 0`);
-}
 
 /** A square field of cubes, 12 triangles each, that fills the app's view. */
 function field(count: number): Buffer {
@@ -73,8 +69,6 @@ async function measure({ url, runs, frames }: { url: string; runs: number; frame
   return { ...times, firstFrame };
 }
 
-const median = (times: number[]) => [...times].sort((a, b) => a - b)[times.length >> 1] ?? NaN;
-
 const [runs, frames, size] = [whole(values.runs), whole(values.frames), whole(values.size)];
 const scenes = positionals.length
   ? positionals.map((file) => ({ name: basename(file), bytes: readFileSync(file) }))
@@ -102,7 +96,7 @@ try {
       const figures = [load.slice(0, 1), load.slice(1), extract.slice(1), [firstFrame], frame, submit].map(
         median,
       );
-      console.log(`| ${[name, client, ...figures.map((ms) => ms.toFixed(1))].join(" | ")} |`);
+      printRow([name, client, ...figures.map((ms) => ms.toFixed(1))]);
     }
   }
 } finally {
