@@ -20,12 +20,12 @@ NPM = node_modules/.package-lock.json
 ESBUILD = node_modules/.bin/esbuild --bundle --format=esm --target=es2022 --log-level=warning
 C_FILES = $(call sources,-name '*.[ch]')
 GRID = -DSCRIM_GRID=ON -DSCRIM_GRID_CLIENT=ON -DSCRIM_GRID_USD=ON
-WEB_FILES = web bench/*.ts tests/package tests/browser tests/grid tests/serve eslint.config.js
+WEB_FILES = web bench/*.ts bench/peers tests/package tests/browser tests/grid tests/serve eslint.config.js
 SANITIZED = $(GRID) -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Sanitized "-DCMAKE_C_FLAGS=-O1 -gline-tables-only"
 
 .PHONY: python modelica test-modelica all edit grid test-grid run web view test test-c test-browser test-address test-thread bench fuzz lint format clean
 .PHONY: mcp serve test-serve
-.PHONY: package test-package bench-browser
+.PHONY: package test-package bench-browser bench-peers
 .NOTPARALLEL:
 .SILENT:
 
@@ -53,7 +53,7 @@ view: build/view/page.js
 web: build/web/babylon-usd-importer.worker.js build/stage/scrim-stage.js build/view/page.js
 	tools/need native wasm
 	$(call build,build/wasm,--no-warn-unused-cli --toolchain cmake/wasm32.cmake -DSCRIM_APP=OFF)
-	cp build/wasm/web/babylon-usd-importer.wasm build/web/
+	cp build/wasm/web/babylon-usd-importer.wasm build/wasm/web/scrim-extras.wasm build/web/
 	cp build/wasm/web/scrim-stage.wasm build/stage/
 	cp build/stage/scrim-stage.wasm build/view/
 
@@ -147,6 +147,12 @@ bench-browser: package
 	tools/need browser
 	$(ESBUILD) --platform=node --packages=external bench/browser.ts --outdir=build/bench
 	node build/bench/browser.js $(BENCH_FLAGS)
+
+bench-peers: all web
+	tools/need browser
+	$(ESBUILD) --minify --external:module bench/peers/three.ts bench/peers/tinyusdz.ts --outdir=build/bench/peers
+	$(ESBUILD) --platform=node --packages=external bench/peers.ts --outdir=build/bench
+	node build/bench/peers.js $(BENCH_FLAGS)
 
 # clang-tidy gets one file a run, as version 14 carries analyzer state from one to the next.
 lint: $(NPM)

@@ -6,12 +6,22 @@ function(scrim_module target name)
     target_link_libraries(${target} PRIVATE scrim)
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Oz>)
     # With the stack first, an overflow traps and cannot run into the data.
-    target_link_options(${target} PRIVATE -mexec-model=reactor $<$<CONFIG:Release>:LINKER:--lto-O2,--strip-all>
+    target_link_options(${target} PRIVATE -mexec-model=reactor $<$<CONFIG:Release>:LINKER:--lto-O2>
                         LINKER:--stack-first,-z,stack-size=1048576,--max-memory=4294967296)
 endfunction()
 
-scrim_module(scrim_wasm babylon-usd-importer runtime/bridge.c)
+scrim_module(scrim_wasm scrim-whole runtime/bridge.c)
 target_include_directories(scrim_wasm PRIVATE ../src)
+
+# A page gets that in two parts, and the second only if a file needs it.
+set(extras "${CMAKE_CURRENT_SOURCE_DIR}/runtime/extras.txt")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${extras}")
+file(STRINGS "${extras}" entries REGEX "^[a-z]")
+list(TRANSFORM entries PREPEND LINKER:--export=)
+target_link_options(scrim_wasm PRIVATE ${entries})
+add_custom_command(TARGET scrim_wasm POST_BUILD
+                   COMMAND "${PROJECT_SOURCE_DIR}/tools/split-wasm" scrim-whole.wasm "${extras}"
+                           babylon-usd-importer.wasm scrim-extras.wasm)
 
 # Only openStage loads this one: documents, the world, and the methods of `scrim edit`.
 file(GLOB methods CONFIGURE_DEPENDS ../app/edit/*.c)
@@ -19,6 +29,7 @@ list(FILTER methods EXCLUDE REGEX "/main\\.c$")
 scrim_module(scrim_stage_wasm scrim-stage stage/bridge.c ${methods} ../app/explain_property.c ../app/opinion.c
              ../app/wording.c)
 target_include_directories(scrim_stage_wasm PRIVATE ../app ../app/edit ../src)
+target_link_options(scrim_stage_wasm PRIVATE $<$<CONFIG:Release>:LINKER:--strip-all>)
 
 # Every load downloads and compiles a whole module, so only loops that run for each byte, vertex or instance
 # trade size for speed.

@@ -16,6 +16,7 @@ export type Client = (typeof CLIENTS)[number];
 export const FIXTURES = "tests/browser/fixtures";
 export const WORKER = "babylon-usd-importer.worker.js";
 export const WASM = "babylon-usd-importer.wasm";
+export const EXTRAS = "scrim-extras.wasm";
 
 const TYPES: Record<string, string> = {
   ".css": "text/css",

@@ -8,7 +8,7 @@ import type { WorkerResponse } from "@babylonjs/loaders/USD/usdWorkerMessages.js
 
 import type { Description } from "../../web/description.js";
 import { launch } from "./chromium.js";
-import { Host, WASM, WORKER, listFiles } from "./host.js";
+import { EXTRAS, Host, WASM, WORKER, listFiles } from "./host.js";
 
 interface Request {
   text: string;
@@ -21,6 +21,8 @@ interface Request {
 
 const cubes = (count: number) =>
   `#usda 1.0\n${Array.from({ length: count }, (_, i) => `def Cube "C${i}" { double size = ${i + 1}\n}\n`).join("")}`;
+const CURVE = `#usda 1.0\ndef BasisCurves "C" {\nuniform token type = "linear"\nint[] curveVertexCounts = [2]
+  point3f[] points = [(0, 0, 0), (1, 0, 0)]\nfloat[] widths = [0.1] (interpolation = "constant")\n}`;
 const referring = (path: string) => `#usda 1.0\ndef "A" (references = @${path}@</C0>) {}\n`;
 
 const [browser, host] = await Promise.all([launch(), Host.start()]);
@@ -100,11 +102,40 @@ describe("worker", () => {
     await browser.close();
   });
 
-  test("the whole runtime is at most 300 KB gzipped", (t) => {
-    const sizes = listFiles("build/web").map((name) => gzipSync(readFileSync(`build/web/${name}`)).length);
-    const total = sizes.reduce((sum, size) => sum + size);
-    t.diagnostic(`${total} bytes`);
-    assert.ok(total <= 300_000);
+  test("a plain load downloads at most 200 KB gzipped, and the whole runtime is at most 300", (t) => {
+    const gzipped = (names: string[]) =>
+      names.reduce((sum, name) => sum + gzipSync(readFileSync(`build/web/${name}`)).length, 0);
+    const [plain, whole] = [gzipped([WORKER, WASM]), gzipped(listFiles("build/web"))];
+    t.diagnostic(`${plain} of ${whole} bytes`);
+    assert.ok(plain <= 200_000 && whole <= 300_000);
+  });
+
+  test("only files that need the extras fail when those are missing or from another build", async () => {
+    const folder = deploy("/lean/", readFileSync(`build/web/${WASM}`));
+    const [rare, plain] = [{ text: CURVE }, { text: cubes(2) }];
+    const [absent, next] = await ask(folder, rare, plain);
+    assert.match(String(absent), /lean\/scrim-extras\.wasm: HTTP status 404/);
+    const extras = readFileSync(`build/web/${EXTRAS}`);
+    host.add(
+      folder + EXTRAS,
+      Buffer.from(extras.toString("latin1").replace(/scrim-\d/g, "scrim-x"), "latin1"),
+    );
+    const [foreign, last] = await ask(folder, rare, plain);
+    assert.match(String(foreign), /scrim-extras\.wasm is from another build/);
+    host.add(folder + EXTRAS, extras);
+    const [first, between, again] = await ask(folder, rare, plain, rare);
+    assert.ok(typeof first === "number" && first > 0);
+    assert.deepEqual([next, last, between, again], [2, 2, 2, first]);
+  });
+
+  test("the example scene needs no extras", async () => {
+    const names = listFiles("examples/scene").filter((name) => name.endsWith(".usda"));
+    const files = Object.fromEntries(
+      names.map((name) => [name, readFileSync(`examples/scene/${name}`, "utf8")]),
+    );
+    const request = { text: files["theatre.usda"] ?? "", files };
+    const [lean] = await ask(deploy("/core/", readFileSync(`build/web/${WASM}`)), request);
+    assert.ok(typeof lean === "number" && lean > 0, String(lean));
   });
 
   test("pending requests each get their own answer, though one fails", async () => {

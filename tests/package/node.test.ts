@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { getEventListeners } from "node:events";
-import { readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { describe, test } from "node:test";
@@ -224,6 +224,18 @@ describe("the package in Node", () => {
       loads.push(openStage(bytes).then((stage) => stage.dispose()), openStage(bytes.subarray(0, 20)));
       console.log((await Promise.allSettled(loads)).map(({ status }) => status).join());`);
     assert.equal(output, "fulfilled,rejected,rejected,fulfilled,rejected");
+  });
+
+  test("code that few files need is fetched when one does, and only then", async () => {
+    const points = layer('def Points "P" {\npoint3f[] points = [(0, 0, 0)]\nfloat[] widths = [1]\n}');
+    assert.ok((await extract(points)).statistics.triangles > 0);
+    const runtimeBaseUrl = join(project, "lean");
+    cpSync(join(installed, "dist"), runtimeBaseUrl, {
+      recursive: true,
+      filter: (name) => !name.includes("extras"),
+    });
+    assert.equal((await extract(CUBE, { runtimeBaseUrl })).statistics.analyticPrimitives, 1);
+    await assert.rejects(extract(points, { runtimeBaseUrl }), /lean\/scrim-extras\.wasm/);
   });
 
   test("the command copies the runtime, which then serves", async () => {

@@ -1,34 +1,36 @@
 // The runtime's files and threads in a page or a worker.
 import { compile } from "../runtime/compile.js";
-import { type Host, RUNTIMES, type RuntimeName, compileOnce, fileIn } from "./host.js";
+import { type Host, MODULES, WORKERS, compileOnce, fileIn } from "./host.js";
 
 // Bundlers find, copy and rename assets by this exact spelling.
-const BUNDLED = {
-  extract: {
-    wasm: () => new URL("./babylon-usd-importer.wasm", import.meta.url),
-    worker: () => new URL("./scrim-extract.worker.js", import.meta.url),
-  },
-  stage: {
-    wasm: () => new URL("./scrim-stage.wasm", import.meta.url),
-    worker: () => new URL("./scrim-stage.worker.js", import.meta.url),
-  },
+const BUNDLED_MODULES = {
+  extract: () => new URL("./babylon-usd-importer.wasm", import.meta.url),
+  extras: () => new URL("./scrim-extras.wasm", import.meta.url),
+  stage: () => new URL("./scrim-stage.wasm", import.meta.url),
+};
+const BUNDLED_WORKERS = {
+  extract: () => new URL("./scrim-extract.worker.js", import.meta.url),
+  stage: () => new URL("./scrim-stage.worker.js", import.meta.url),
 };
 
-function locate(runtime: RuntimeName, part: "wasm" | "worker", base: string | URL | undefined): URL {
-  if (base !== undefined) return fileIn(base, RUNTIMES[runtime][part], location.href);
+function locate(name: string, bundled: () => URL, base: string | URL | undefined): URL {
+  if (base !== undefined) return fileIn(base, name, location.href);
   // Vite's development server moves a package's code into its cache, and leaves the assets behind.
-  return new URL(BUNDLED[runtime][part]().href.replace(/\/\.vite\/deps\//, "/scrim-usd/dist/"));
+  return new URL(bundled().href.replace(/\/\.vite\/deps\//, "/scrim-usd/dist/"));
 }
 
 const compiled = compileOnce(compile);
 
 export const host: Host = {
-  compile: (runtime, base) => compiled(locate(runtime, "wasm", base), RUNTIMES[runtime].exported),
+  compile(module, base) {
+    const { file, exported } = MODULES[module];
+    return compiled(locate(file, BUNDLED_MODULES[module], base), exported);
+  },
 
   hasWorkers: typeof Worker !== "undefined",
 
   spawn(runtime, base, listener) {
-    const url = locate(runtime, "worker", base);
+    const url = locate(WORKERS[runtime], BUNDLED_WORKERS[runtime], base);
     // A worker must be of the page's origin, but may import from another.
     const stub =
       url.origin === location.origin

@@ -22,6 +22,7 @@ function dispatch(
       if ("progress" in message) caller.progress(message.progress);
       else if ("result" in message) resolve(message.result);
       else if ("error" in message) reject(new Error(message.error));
+      else if ("wantsExtras" in message) thread?.post({ extras: await caller.compileExtras() });
       else {
         const supplied = await caller.supply(message.wanted);
         thread?.post({ supplied }, buffersOf(supplied));
@@ -45,12 +46,12 @@ function dispatch(
 
 async function prepare(source: BinaryInput, options: ExtractOptions): Promise<Job> {
   const subdivide = checkSubdivisions(options.subdivide ?? 0);
-  const [module, inputs] = await Promise.all([
+  const [core, inputs] = await Promise.all([
     host.compile("extract", options.runtimeBaseUrl),
     readInputs(source, options),
   ]);
   const resolveByFileName = options.resolveByFileName ?? true;
-  return { module, ...inputs, subdivide, resolveByFileName, fetches: options.fetch !== undefined };
+  return { modules: { core }, ...inputs, subdivide, resolveByFileName, fetches: options.fetch !== undefined };
 }
 
 /** `onFetched` sees the files of each round before the worker takes them. */
@@ -74,6 +75,7 @@ export async function extractAndWatch(
         onFetched?.(files);
         return files;
       },
+      compileExtras: () => host.compile("extras", options.runtimeBaseUrl),
     };
     caller.progress({ phase: "initializing", message: "Starting scrim..." });
     return dispatch(prepare(source, options), caller, options.runtimeBaseUrl, signal);

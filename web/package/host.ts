@@ -1,6 +1,8 @@
 // What differs between a browser and Node. The import "#host" is browser.ts or node.ts.
+import { EXTRAS_FILE } from "../runtime/extras.js";
 
 export type RuntimeName = "extract" | "stage";
+export type ModuleName = RuntimeName | "extras";
 
 export interface Listener<Message> {
   onMessage(message: Message): void;
@@ -13,25 +15,24 @@ export interface Thread {
 }
 
 export interface Host {
-  compile(runtime: RuntimeName, base: string | URL | undefined): Promise<WebAssembly.Module>;
+  compile(module: ModuleName, base: string | URL | undefined): Promise<WebAssembly.Module>;
   hasWorkers: boolean;
   spawn<Message>(runtime: RuntimeName, base: string | URL | undefined, listener: Listener<Message>): Thread;
 }
 
-/** Each runtime's files, and an export by which its wasm is known. */
-export const RUNTIMES = {
-  extract: {
-    wasm: "babylon-usd-importer.wasm",
-    worker: "scrim-extract.worker.js",
-    exported: "scrim_extract",
-  },
-  stage: { wasm: "scrim-stage.wasm", worker: "scrim-stage.worker.js", exported: "scrim_dispatch" },
+/** Each one's file, and an export by which it is known. */
+export const MODULES: Record<ModuleName, { file: string; exported?: string }> = {
+  extract: { file: "babylon-usd-importer.wasm", exported: "scrim_extract" },
+  extras: { file: EXTRAS_FILE },
+  stage: { file: "scrim-stage.wasm", exported: "scrim_dispatch" },
 };
 
+export const WORKERS = { extract: "scrim-extract.worker.js", stage: "scrim-stage.worker.js" };
+
 /** Compiles each URL once. A failure is forgotten, so the next call tries again. */
-export function compileOnce(compile: (url: URL, exported: string) => Promise<WebAssembly.Module>) {
+export function compileOnce(compile: (url: URL, exported?: string) => Promise<WebAssembly.Module>) {
   const modules = new Map<string, Promise<WebAssembly.Module>>();
-  return (url: URL, exported: string): Promise<WebAssembly.Module> => {
+  return (url: URL, exported?: string): Promise<WebAssembly.Module> => {
     const module = modules.get(url.href) ?? compile(url, exported);
     modules.set(url.href, module);
     module.catch(() => modules.delete(url.href));

@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import { pathToFileURL } from "node:url";
 import { Worker } from "node:worker_threads";
 
-import { type Host, RUNTIMES, compileOnce, fileIn } from "./host.js";
+import { type Host, MODULES, WORKERS, compileOnce, fileIn } from "./host.js";
 
 function locate(name: string, base: string | URL = new URL(".", import.meta.url)): URL {
   const isUrl = base instanceof URL || base.startsWith("file:");
@@ -13,14 +13,14 @@ function locate(name: string, base: string | URL = new URL(".", import.meta.url)
 const compiled = compileOnce(async (url) => WebAssembly.compile(new Uint8Array(await readFile(url))));
 
 export const host: Host = {
-  compile: (runtime, base) => compiled(locate(RUNTIMES[runtime].wasm, base), RUNTIMES[runtime].exported),
+  compile: (module, base) => compiled(locate(MODULES[module].file, base)),
 
   hasWorkers: true,
 
   spawn(runtime, base, listener) {
     // Flags such as --input-type and --inspect-brk are the program's, and would stop the thread.
     const worker = new Worker(new URL("./node-thread.js", import.meta.url), {
-      workerData: locate(RUNTIMES[runtime].worker, base).href,
+      workerData: locate(WORKERS[runtime], base).href,
       execArgv: [],
     });
     worker.on("message", (message) => {

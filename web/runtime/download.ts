@@ -1,5 +1,6 @@
 // Finds and compiles scrim's wasm.
 import { compile } from "./compile.js";
+import { EXTRAS_FILE, type Modules } from "./extras.js";
 
 // Not `location`, which is a blob: URL when the worker comes from another origin.
 const SIBLING = new URL("babylon-usd-importer.wasm", import.meta.url);
@@ -7,20 +8,31 @@ const SIBLING = new URL("babylon-usd-importer.wasm", import.meta.url);
 // Babylon.js sends its CDN's address whenever an app names none. That file is OpenUSD, not scrim.
 const STOCK_HOST = /(^|\.)babylonjs\.com$/;
 
+/** The extras lie beside the core, wherever that was found. */
+export interface Download {
+  modules: Modules;
+  compileExtras: () => Promise<WebAssembly.Module>;
+}
+
+async function download(url: URL): Promise<Download> {
+  const core = await compile(url, "scrim_extract");
+  return { modules: { core }, compileExtras: () => compile(new URL(EXTRAS_FILE, url)) };
+}
+
 /**
  * Starts on the wasm beside this script at once, and returns a function that waits for it. The app's own
  * `wasmUrl` is the second choice: a bundler may have renamed the file, but an app that used to host OpenUSD
  * may still be naming that.
  */
-export function startDownload(): (wasmUrl: string | undefined) => Promise<WebAssembly.Module> {
-  let module = compile(SIBLING, "scrim_extract");
-  module.catch(() => undefined); // Reported to the first request.
+export function startDownload(): (wasmUrl: string | undefined) => Promise<Download> {
+  let found = download(SIBLING);
+  found.catch(() => undefined); // Reported to the first request.
   return (wasmUrl) => {
-    module = module.catch((error: unknown) => {
+    found = found.catch((error: unknown) => {
       const url = new URL(wasmUrl ?? SIBLING, SIBLING);
       if (url.href === SIBLING.href || STOCK_HOST.test(url.hostname)) throw error;
-      return compile(url, "scrim_extract");
+      return download(url);
     });
-    return module;
+    return found;
   };
 }

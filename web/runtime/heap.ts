@@ -18,6 +18,12 @@ export class Heap {
     return new Uint8Array(this.exports.memory.buffer, pointer >>> 0, size >>> 0);
   }
 
+  /** Up to its NUL. */
+  text(pointer: number): string {
+    const rest = new Uint8Array(this.exports.memory.buffer, pointer >>> 0);
+    return new TextDecoder().decode(rest.subarray(0, rest.indexOf(0)));
+  }
+
   copy(bytes: Uint8Array, name: string): number {
     const pointer = bytes.length < 2 ** 32 ? this.exports.scrim_allocate(bytes.length) : 0;
     if (pointer === 0) throw new Error(`${name}: out of memory for its ${bytes.length} bytes`);
@@ -37,7 +43,7 @@ export class Heap {
   }
 }
 
-/** The C library links a few file calls that scrim never makes. Only the clock works. */
+/** The C library may link file calls that scrim never makes. Only the clock works. */
 export function wasiImports(module: WebAssembly.Module, heap: () => Heap): WebAssembly.ModuleImports {
   const wasi: WebAssembly.ModuleImports = {};
   for (const { name } of WebAssembly.Module.imports(module)) wasi[name] = () => WASI_NOT_SUPPORTED;

@@ -2,7 +2,7 @@
 import { type Asset, answerRequests } from "../messages.js";
 import { startDownload } from "./download.js";
 import { gatherFiles } from "./files.js";
-import { Session, checkSubdivisions, explain } from "./wasm.js";
+import { checkSubdivisions, extract } from "./wasm.js";
 
 const compiled = startDownload();
 
@@ -13,17 +13,17 @@ function subdivisions({ subdivide }: Asset): number {
 
 answerRequests(async (asset, progress) => {
   progress("initializing", "Starting scrim...");
-  const module = await compiled(asset.wasmUrl);
+  const { modules, compileExtras } = await compiled(asset.wasmUrl);
   const start = performance.now();
-  try {
-    const session = await Session.start(module);
-    progress("staging", "Staging USD files...");
-    session.stage(gatherFiles(asset));
-    progress("extracting", "Composing the stage and extracting its scene...");
-    const extraction = session.extract(asset.resolveByFileName ?? true, subdivisions(asset));
-    extraction.report.timings.totalMs = performance.now() - start;
-    return extraction;
-  } catch (cause) {
-    throw explain(cause, asset.fileName);
-  }
+  progress("staging", "Staging USD files...");
+  const extraction = await extract(modules, compileExtras, {
+    files: gatherFiles(asset),
+    nameFallback: asset.resolveByFileName ?? true,
+    subdivide: subdivisions(asset),
+    onStaged() {
+      progress("extracting", "Composing the stage and extracting its scene...");
+    },
+  });
+  extraction.report.timings.totalMs = performance.now() - start;
+  return extraction;
 });
