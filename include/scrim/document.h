@@ -106,6 +106,7 @@ SCRIM_API SCRIM_NODISCARD scrim_status scrim_document_close(scrim_document *docu
 /**
  * Writes the base layer, whole or not at all, to `address`, which becomes the document's file, or to its own
  * file if that is NULL. SCRIM_ERROR_CONFLICT if that would overwrite what the document has not read.
+ * In another folder, relative asset paths are restated so that they reach the same files.
  */
 SCRIM_API SCRIM_NODISCARD scrim_status scrim_document_save(scrim_document *document, const char *address,
                                                            unsigned flags, scrim_error *error);

@@ -165,14 +165,6 @@ scrim_status scrim_document_apply(scrim_document *document, const scrim_batch *b
     return sc_batch_run(document, &checked, 0, false, error);
 }
 
-static void turn_over(sc_changes *changes)
-{
-    if (changes->rolled_back)
-        sc_changes_reapply(changes);
-    else
-        sc_changes_roll_back(changes);
-}
-
 /* Sync gets the state that the turn led to, as no typed op could give it exactly. */
 static void sync_turn(sc_document *document, const sc_history_step *step, sc_kept known)
 {
@@ -224,7 +216,7 @@ static scrim_status turn(sc_document *document, const uint64_t *parent_generatio
     sc_kept patch = undo ? step->inverse : step->forward;
     scrim_status status = SCRIM_OK;
     if (step->has_changes)
-        turn_over(&step->changes);
+        sc_history_turn_over(step);
     else
         status = sc_patch_apply(&step->changes, document->layers[step->layer], sc_kept_str(patch), error);
     document->units.meters = 0;
@@ -233,7 +225,7 @@ static scrim_status turn(sc_document *document, const uint64_t *parent_generatio
     if (status == SCRIM_OK)
         status = record_turn(document, step, undo, error);
     if (status != SCRIM_OK) {
-        turn_over(&step->changes);
+        sc_history_turn_over(step);
         abandon(document, &step->changes);
         if (!step->has_changes)
             sc_changes_clear(&step->changes);

@@ -10,6 +10,14 @@ void sc_history_step_release(scrim_context *context, sc_history_step *step)
     sc_kept_release(context, &step->inverse);
 }
 
+void sc_history_turn_over(sc_history_step *step)
+{
+    if (step->changes.rolled_back)
+        sc_changes_reapply(&step->changes);
+    else
+        sc_changes_roll_back(&step->changes);
+}
+
 bool sc_history_reserve(scrim_context *context, sc_history *history)
 {
     if (history->first > history->steps.count / 2) {

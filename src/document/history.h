@@ -14,7 +14,7 @@ typedef struct sc_history_step {
     uint64_t op_count;
     uint64_t other_revision; /* the layer's, on the other side of the step */
     sc_kept label;
-    sc_kept forward, inverse; /* only if it was journaled */
+    sc_kept forward, inverse; /* only if it was journaled, or its asset paths were restated */
 } sc_history_step;
 
 /* Start it zeroed. The steps from `first` to `next` can be undone, and the rest redone. */
@@ -32,6 +32,9 @@ static inline sc_history_step *sc_history_to_redo(const sc_history *history)
 {
     return history->next < history->steps.count ? &history->steps.data[history->next] : NULL;
 }
+
+/* Takes the step's changes the other way. */
+void sc_history_turn_over(sc_history_step *step);
 
 /* Makes room for one more step. False on failure. */
 bool sc_history_reserve(scrim_context *context, sc_history *history);

@@ -3,7 +3,7 @@
 #include "asset/zip.h"
 #include "base/error.h"
 #include "base/os_write.h"
-#include "document/document.h"
+#include "document/anchors.h"
 #include "scrim/layer.h"
 
 typedef struct saving {
@@ -192,6 +192,36 @@ static scrim_status check_vacant(const saving *s, scrim_error *error)
     return SCRIM_OK;
 }
 
+/* A document with no file has no folder to leave, and a package takes along all that an earlier one held. */
+static bool changes_anchor(const saving *s)
+{
+    const sc_document *document = s->document;
+    const sc_layer *base = document->layers[SCRIM_LAYER_ROOT];
+    sc_str from = sc_token_str(document->context, base->location);
+    sc_str to = sc_token_str(document->context, s->to.identifier);
+    if (!document->file)
+        return false;
+    if (sc_address_split(document->context, base->location).package)
+        return !sc_address_has_extension(to, ".usdz ");
+    return !sc_str_equal(sc_address_folder(from), sc_address_folder(to));
+}
+
+/* The new file's Twin is found first, as it decides which paths will hold there. */
+static scrim_status write_elsewhere(saving *s, scrim_error *error)
+{
+    sc_document *document = s->document;
+    sc_anchoring anchoring = {0};
+    sc_twin_discover(document->registry, s->to.file);
+    scrim_status status =
+        changes_anchor(s) ? sc_anchoring_begin(&anchoring, document, s->to.identifier, error) : SCRIM_OK;
+    if (status == SCRIM_OK)
+        status = replace_file(s, error);
+    sc_anchoring_end(&anchoring, status == SCRIM_OK);
+    if (status != SCRIM_OK)
+        sc_registry_notify(document->registry, NULL, true);
+    return status;
+}
+
 static scrim_status save_elsewhere(saving *s, scrim_error *error)
 {
     sc_document *document = s->document;
@@ -199,7 +229,7 @@ static scrim_status save_elsewhere(saving *s, scrim_error *error)
     SC_TRY(check_vacant(s, error));
     SC_TRY(check_disk(s, error));
     SC_TRY(sc_journal_vacate(registry, s->to.file, s->overwrite, error));
-    SC_TRY(replace_file(s, error));
+    SC_TRY(write_elsewhere(s, error));
 
     /* The old log goes only once the new one has the runtime layer. */
     sc_log *old_log = document->log;
@@ -208,7 +238,6 @@ static scrim_status save_elsewhere(saving *s, scrim_error *error)
     document->name =
         sc_token_from(document->context, sc_address_name(sc_token_str(document->context, s->to.identifier)));
     document->read_only = false;
-    sc_twin_discover(registry, document->file);
     document->owner = sc_twin_holding(registry, document->file);
     mark_saved(document);
     scrim_error cause;

@@ -178,6 +178,149 @@ static void imports_are_new_documents_until_they_are_saved(void **state)
     test_editor_stop(&t);
 }
 
+static void assert_holds_all(const char *text, const char *const *parts)
+{
+    for (; *parts; parts++)
+        assert_contains(text, *parts);
+}
+
+static void saving_into_another_folder_keeps_each_path_on_its_file(void **state)
+{
+    static const char text[] =
+        "#usda 1.0\n(\nsubLayers = [@sub.usda@]\n)\n"
+        "def \"Ref\" (references = @./p.usda@) {}\n"
+        "def \"Load\" (payload = @../lib/q.usda@) {}\n"
+        "def \"Found\" (references = @far.usda@) {}\n"
+        "def \"Clip\" (clips = {dictionary default = {string templateAssetPath = \"c/f.#.usda\"}}) {}\n"
+        "def \"Look\" (variantSets = \"v\") {\n"
+        "asset[] files = [@t/a.png@, @./gone.png@, @gone.mdl@, @t/u.<UDIM>.png@, @/no/b.png@, @x://y.png@]\n"
+        "asset moving.timeSamples = {1: @./t/a.png@}\n"
+        "asset chosen = @`\"./t/${N}.png\"`@\n"
+        "variantSet \"v\" = {\n\"unused\" (references = @./p.usda@</P>) {}\n}\n}\n";
+    static const char *const restated[] = {
+        "@../../a/sub.usda@",
+        "references = @../../a/p.usda@\n",
+        "payload = @../../lib/q.usda@",
+        "references = @far.usda@",
+        "\"../../a/c/f.#.usda\"",
+        ("[@../../a/t/a.png@, @../../a/gone.png@, @gone.mdl@, @../../a/t/u.<UDIM>.png@, @/no/b.png@, "
+         "@x://y.png@]"),
+        "1: @../../a/t/a.png@",
+        "@`\"../../a/t/${N}.png\"`@",
+        "@../../a/p.usda@</P>",
+        NULL};
+    static const char *const search[] = {"search"};
+    test_save("a/sub.usda", "#usda 1.0\ndef \"Sub\" {}\n");
+    test_save("a/p.usda", ASSET("Inner"));
+    test_save("a/t/a.png", "");
+    test_save("lib/q.usda", ASSET("Loaded"));
+    test_save("search/far.usda", ASSET("Far"));
+    test_save("b/c/p.usda", ASSET("Wrong"));
+    test_editor t;
+    scrim_asset_options assets = SCRIM_ASSET_OPTIONS(.search_paths = search, .search_path_count = 1);
+    test_editor_start(&t, *state, &SCRIM_REGISTRY_OPTIONS(.assets = &assets), false);
+    test_editor_open(&t, "a/s.usda", text);
+    assert_ok(&t, save(&t, "a/s.usdc", 0));
+    assert_int_equal(info(&t)->generation, 0);
+    assert_ok(&t, scrim_document_reload(t.document, 0, &t.error));
+    assert_ok(&t, save(&t, "b/c/s.usda", 0));
+    assert_true(info(&t)->generation == 2 && !info(&t)->dirty && !info(&t)->warning);
+    assert_holds_all(test_file_text(&t, "b/c/s.usda"), restated);
+    assert_string_equal(test_file_text(&t, "b/c/s.usda"), test_text(&t, ROOT));
+    for (int reopened = 0; reopened < 2; reopened++) {
+        assert_true(test_has_prim(&t, "/Sub") && test_has_prim(&t, "/Ref/Inner") &&
+                    test_has_prim(&t, "/Load/Loaded") && test_has_prim(&t, "/Found/Far"));
+        assert_ok(&t, scrim_document_close(t.document, 0, &t.error));
+        test_editor_open(&t, "b/c/s.usda", NULL);
+    }
+    assert_string_equal(test_file_text(&t, "a/s.usda"), text);
+    test_editor_stop(&t);
+}
+
+#define REFER(name, asset) "{'op':'AddPrim','parent_path':'/','name':'" name "','reference':'" asset "'}"
+
+static void undo_and_the_other_layers_follow_into_another_folder(void **state)
+{
+    test_save("a/p.usda", ASSET("Inner"));
+    test_save("b/p.usda", ASSET("Wrong"));
+    for (int journaled = 0; journaled < 2; journaled++) {
+        test_editor t;
+        test_editor_start(&t, *state, NULL, journaled);
+        test_editor_open(&t, "a/s.usda", "#usda 1.0\ndef \"Old\" (references = @./p.usda@) {}\n");
+        test_apply(&t, ROOT, "{'op':'RemovePrim','path':'/Old'}");
+        test_apply(&t, RUNTIME, REFER("Spawned", "./p.usda"));
+        test_apply(&t, ROOT, REFER("Later", "./p.usda"));
+        test_apply(&t, SCRIM_LAYER_VIEW, REFER("Shown", "./p.usda"));
+        assert_ok(&t, scrim_document_undo(t.document, NULL, &t.error));
+        assert_ok(&t, scrim_document_undo(t.document, NULL, &t.error));
+        assert_ok(&t, save(&t, "b/s.usda", SCRIM_DOCUMENT_OVERWRITE));
+        assert_true(test_has_prim(&t, "/Spawned/Inner") && !info(&t)->dirty);
+        assert_ok(&t, scrim_document_redo(t.document, NULL, &t.error));
+        assert_ok(&t, scrim_document_redo(t.document, NULL, &t.error));
+        assert_true(test_has_prim(&t, "/Later/Inner") && test_has_prim(&t, "/Shown/Inner"));
+        if (journaled) {
+            test_editor_stop(&t);
+            test_editor_start(&t, *state, NULL, true);
+            test_editor_open(&t, "b/s.usda", NULL);
+            assert_true(test_has_prim(&t, "/Later/Inner") && test_has_prim(&t, "/Spawned/Inner"));
+            assert_ok(&t, save(&t, "s.usda", 0));
+        }
+        while (info(&t)->undo_count)
+            assert_ok(&t, scrim_document_undo(t.document, NULL, &t.error));
+        assert_true(test_has_prim(&t, "/Old/Inner") && !test_has_prim(&t, "/Spawned"));
+        assert_contains(test_text(&t, ROOT), journaled ? "@./a/p.usda@" : "@../a/p.usda@");
+        test_editor_stop(&t);
+    }
+}
+
+static void paths_leave_packages_and_twins_or_are_warned_of(void **state)
+{
+    static const char text[] = "#usda 1.0\ndef \"A\" (references = @./p.usda@) {}\n";
+    test_save("moon/twin.toml", "");
+    test_save("mars/twin.toml", "");
+    test_save("moon/p.usda", ASSET("Inner"));
+    test_save("p.usda", ASSET("Outer"));
+    test_editor t;
+    test_editor_start(&t, *state, NULL, false);
+    test_editor_open(&t, "moon/s.usda", text);
+    assert_ok(&t, save(&t, "mars/s.usda", 0));
+    assert_contains(test_file_text(&t, "mars/s.usda"), "@twin://moon/p.usda@");
+    assert_true(test_has_prim(&t, "/A/Inner") && !info(&t)->warning);
+
+    test_editor_open(&t, "s.usda", text);
+    assert_ok(&t, save(&t, "s.usdz", 0));
+    assert_ok(&t, scrim_document_close(t.document, 0, &t.error));
+    test_editor_open(&t, "s.usdz", NULL);
+    assert_ok(&t, save(&t, "unpacked.usda", 0));
+    assert_contains(test_file_text(&t, "unpacked.usda"), "@./s.usdz[p.usda]@");
+    assert_true(test_has_prim(&t, "/A/Outer"));
+
+    assert_ok(&t, save(&t, "moon/cut.usda", 0));
+    assert_contains(test_file_text(&t, "moon/cut.usda"), "@../s.usdz[p.usda]@");
+    assert_contains(info(&t)->warning, "cut.usda: @./s.usdz[p.usda]@ may not reach its file");
+    test_editor_stop(&t);
+}
+
+static void a_failed_save_into_another_folder_changes_nothing(void **state)
+{
+    test_save("a/p.usda", ASSET("Inner"));
+    test_save("b/p.usda", ASSET("Wrong"));
+    test_editor t;
+    test_editor_start(&t, *state, NULL, false);
+    test_editor_open(&t, "a/s.usda", METRES);
+    test_apply(&t, ROOT, REFER("A", "./p.usda"));
+    test_limit_file_size(16);
+    scrim_status status = save(&t, "b/s.usda", 0);
+    test_limit_file_size(0);
+    assert_int_equal(status, SCRIM_ERROR_IO);
+    assert_contains(test_text(&t, ROOT), "@./p.usda@");
+    assert_true(test_has_prim(&t, "/A/Inner") && info(&t)->dirty && info(&t)->generation == 1);
+    assert_ok(&t, scrim_document_undo(t.document, NULL, &t.error));
+    assert_ok(&t, scrim_document_redo(t.document, NULL, &t.error));
+    assert_true(test_has_prim(&t, "/A/Inner"));
+    test_editor_stop(&t);
+}
+
 static void a_failed_write_leaves_the_old_file(void **state)
 {
     test_editor t;
@@ -380,6 +523,10 @@ int main(void)
         FOLDER_TEST(saving_loses_nothing_that_it_cannot_write),
         FOLDER_TEST(unparsable_and_read_only_documents_refuse_ops),
         FOLDER_TEST(imports_are_new_documents_until_they_are_saved),
+        FOLDER_TEST(saving_into_another_folder_keeps_each_path_on_its_file),
+        FOLDER_TEST(undo_and_the_other_layers_follow_into_another_folder),
+        FOLDER_TEST(paths_leave_packages_and_twins_or_are_warned_of),
+        FOLDER_TEST(a_failed_save_into_another_folder_changes_nothing),
         FOLDER_TEST(a_failed_write_leaves_the_old_file),
         FOLDER_TEST(another_programs_changes_are_followed_and_never_overwritten),
         FOLDER_TEST(addresses_stay_within_their_roots),

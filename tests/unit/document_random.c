@@ -137,6 +137,55 @@ static void a_journal_restores_any_history(void **state)
     }
 }
 
+/* Each `@../` of the moved document must be the other's `@./`, and all else the same. */
+static void check_moved(const scrim_document *moved, const scrim_document *steady, uint64_t seed)
+{
+    for (scrim_edit_layer layer = SCRIM_LAYER_ROOT; layer <= SCRIM_LAYER_VIEW; layer++) {
+        char *text = test_document_text(moved, layer), *wanted = test_document_text(steady, layer);
+        assert_null(strstr(text, "@./"));
+        for (char *at; (at = strstr(text, "@../"));)
+            memmove(at + 1, at + 2, strlen(at + 1));
+        assert_string_equal(text, wanted);
+        free(text);
+        free(wanted);
+    }
+    check_fresh(moved, seed);
+}
+
+static void any_history_follows_into_another_folder(void **state)
+{
+    uint64_t seed = UINT64_C(2) << 32;
+    test_save("below/scene.usda", "");
+    for (size_t ops = 0; ops < 300 + test_count("SCRIM_TEST_OPS", 0) / 20;) {
+        test_editor t, steady;
+        test_write_random_scene(&seed);
+        test_editor_start(&t, *state, NULL, false);
+        test_editor_start(&steady, *state, NULL, false);
+        test_editor_open(&t, "scene.usda", NULL);
+        test_editor_open(&steady, "scene.usda", NULL);
+        for (size_t i = 0; i < EDITS_IN_A_ROUND; i++, ops++) {
+            uint64_t same = seed;
+            assert_int_equal(test_random_edit(&same, t.document), test_random_edit(&seed, steady.document));
+        }
+        for (uint64_t back = test_random(&seed) % 8; back; back--)
+            assert_int_equal(scrim_document_undo(t.document, NULL, NULL),
+                             scrim_document_undo(steady.document, NULL, NULL));
+        assert_ok(&t,
+                  scrim_document_save(t.document, "below/scene.usda", SCRIM_DOCUMENT_OVERWRITE, &t.error));
+        check_moved(t.document, steady.document, seed);
+        for (int way = 0; way < 2; way++) {
+            scrim_status (*turn)(scrim_document *, const uint64_t *, scrim_error *) =
+                way ? scrim_document_redo : scrim_document_undo;
+            while (turn(steady.document, NULL, NULL) == SCRIM_OK) {
+                assert_ok(&t, turn(t.document, NULL, &t.error));
+                check_moved(t.document, steady.document, seed);
+            }
+        }
+        test_editor_stop(&t);
+        test_editor_stop(&steady);
+    }
+}
+
 static void memory_stays_flat(void **state)
 {
     test_editor t;
@@ -188,7 +237,7 @@ static scrim_status use_everything(scrim_context *context, scrim_registry *regis
     scrim_sync *sync;
     SC_TRY(scrim_document_sync(document, 0, &sync, NULL));
     scrim_sync_release(sync);
-    return scrim_document_save(document, "saved.usda", SCRIM_DOCUMENT_OVERWRITE, NULL);
+    return scrim_document_save(document, "copies/saved.usda", SCRIM_DOCUMENT_OVERWRITE, NULL);
 }
 
 static scrim_status run_with_refusal(scrim_context *context, const void *input)
@@ -207,6 +256,7 @@ static void refused_allocations_change_nothing(void **state)
     (void)state;
     uint64_t seed = 3;
     test_write_random_scene(&seed);
+    test_save("copies/saved.usda", "");
     test_every_allocation(run_with_refusal, NULL);
 }
 
@@ -214,6 +264,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FOLDER_TEST(stages_replicas_and_undo_stay_exact), FOLDER_TEST(a_journal_restores_any_history),
-        FOLDER_TEST(memory_stays_flat), FOLDER_TEST(refused_allocations_change_nothing)};
+        FOLDER_TEST(any_history_follows_into_another_folder), FOLDER_TEST(memory_stays_flat),
+        FOLDER_TEST(refused_allocations_change_nothing)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

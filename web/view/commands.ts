@@ -30,7 +30,7 @@ export async function redo({ stage, document }: Preview): Promise<void> {
   if (document.redo_count) await stage.redo();
 }
 
-/** Its own folder is offered, since its relative references hold only there. */
+/** Its file, from the project's folder. */
 async function placeOf({ stage, document }: Preview): Promise<string> {
   const { folder } = await stage.client.call("server.describe", {});
   return document.file?.startsWith(`${folder}/`) ? document.file.slice(folder.length + 1) : document.name;
