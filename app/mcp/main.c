@@ -1,12 +1,14 @@
 /* scrim-mcp: the remote methods as MCP tools on standard input and output, with documents of its own or an
  * editor's. */
 #include "editor.h"
+#include "serve/fence.h"
 #include "sim/lines.h"
 
 /* The service in this process. */
 typedef struct own_service {
     edit_client client;
     sc_text *reply;
+    char folder[SC_OS_MAX_NAME]; /* that it is confined to, if any */
 } own_service;
 
 static bool keep_reply(void *user, const void *data, size_t size)
@@ -45,12 +47,24 @@ static scrim_status attach(app_run *run)
     return status;
 }
 
+static scrim_status run_fenced(void *folder, edit_call *call)
+{
+    SC_TRY(serve_fence_call(folder, call));
+    return call->method->run(call);
+}
+
 static scrim_status work_alone(app_run *run, app_simulator *simulator)
 {
     own_service own = {0};
+    if (run->options.assets.root_folder) {
+        SC_TRY(serve_find_folder(run->options.assets.root_folder, own.folder, &run->error));
+        simulator->service->around = run_fenced;
+        simulator->service->around_user = own.folder;
+    }
     edit_client_join(&own.client, simulator->service, (scrim_writer){keep_reply, &own});
     scrim_status status = converse(run, (mcp_backend){exchange_here, &own}, simulator);
     edit_client_leave(&own.client);
+    simulator->service->around = NULL;
     return status;
 }
 

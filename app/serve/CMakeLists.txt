@@ -5,8 +5,8 @@ if(NOT SCRIM_VIEW)
 endif()
 
 find_package(Threads REQUIRED)
-add_library(scrim_server STATIC browser.c files.c guard.c http.c peers.c server.c session.c sockets.c upload.c
-            viewport.c)
+add_library(scrim_server STATIC browser.c fence.c files.c guard.c http.c peers.c server.c session.c sockets.c
+            upload.c viewport.c)
 target_include_directories(scrim_server SYSTEM PUBLIC ${CIVETWEB_INCLUDE_DIR})
 target_link_libraries(scrim_server PUBLIC scrim_simulator ${CIVETWEB_LIBRARY} Threads::Threads)
 scrim_strict(scrim_server)

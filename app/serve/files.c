@@ -36,7 +36,7 @@ static void note_file(walk *w)
     struct stat info;
     if (lstat(w->path, &info) != 0 ||
         (S_ISLNK(info.st_mode) &&
-         (serve_place(w->server, w->path, real, NULL) != SCRIM_OK || stat(real, &info) != 0)) ||
+         (serve_place(w->server->folder, w->path, real, NULL) != SCRIM_OK || stat(real, &info) != 0)) ||
         !S_ISREG(info.st_mode))
         return;
     const char *path = w->path + strlen(w->server->folder) + 1;

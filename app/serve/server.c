@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "address.h"
@@ -50,15 +49,7 @@ static scrim_status choose_token(serve_http *http, scrim_error *error)
 
 static scrim_status take_folder(serve_server *server, app_run *run)
 {
-    const char *given = run->options.file;
-    struct stat info;
-    if (!sc_os_real_name(given, server->folder) || stat(server->folder, &info) != 0)
-        return sc_fail(&run->error, SCRIM_ERROR_NOT_FOUND, "%s: no such folder", given);
-    if (!S_ISDIR(info.st_mode))
-        return sc_fail(&run->error, SCRIM_ERROR_NOT_FOUND, "%s: it is no folder; `scrim view` shows one file",
-                       given);
-    if (!server->folder[1])
-        return sc_fail(&run->error, SCRIM_ERROR_ARGUMENT, "name a project's folder, not the whole disk");
+    SC_TRY(serve_find_folder(run->options.file, server->folder, &run->error));
     if (!run->options.assets.root_folder)
         run->options.assets.root_folder = server->folder;
     /* Saving writes a Twin's runtime layer, so one that was not read first would be lost. */
@@ -101,7 +92,7 @@ static scrim_status open_service(serve_server *server, app_run *run)
 /* Returns the file's stamp, or 0 if the folder cannot be written. The latest editor of a folder has it. */
 static uint64_t leave_address(const serve_server *server, const char *url, char name[SC_OS_MAX_NAME])
 {
-    if (*server->file || serve_place_own(server, SERVE_ADDRESS_FILE, name, NULL) != SCRIM_OK ||
+    if (*server->file || serve_place_own(server->folder, SERVE_ADDRESS_FILE, name, NULL) != SCRIM_OK ||
         sc_os_make_folder_for(name, NULL) != SCRIM_OK)
         return 0;
     unlink(name);

@@ -3,6 +3,7 @@
 #ifndef SERVE_SERVER_H
 #define SERVE_SERVER_H
 
+#include "fence.h"
 #include "http.h"
 #include "run.h"
 #include "sim/simulator.h"
@@ -65,20 +66,6 @@ void serve_drop_peers(serve_server *server);
 
 /* Runs a call if the server allows it. It is the service's `around`, and `user` is the server. */
 scrim_status serve_guard(void *user, edit_call *call);
-
-/* The real name of a file that may not exist yet, given from the folder. It fails unless that lies in the
- * folder. */
-SCRIM_NODISCARD scrim_status serve_place(const serve_server *server, const char *path,
-                                         char real[SC_OS_MAX_NAME], scrim_error *error);
-
-/* As that, for what a client writes. Hidden names are refused, because programs run what .git and its like
- * hold. */
-SCRIM_NODISCARD scrim_status serve_place_visible(const serve_server *server, const char *path,
-                                                 char real[SC_OS_MAX_NAME], scrim_error *error);
-
-/* As that, for a file of the server's own, on the way to which there may be no link at all. */
-SCRIM_NODISCARD scrim_status serve_place_own(const serve_server *server, const char *path,
-                                             char real[SC_OS_MAX_NAME], scrim_error *error);
 
 /* ---- files.c, upload.c, session.c and viewport.c ---- */
 

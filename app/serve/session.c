@@ -30,7 +30,7 @@ static uint64_t read_workspace(edit_call *call, const char **state)
     char name[SC_OS_MAX_NAME];
     sc_os_file file;
     *state = NULL;
-    if (*server->file || serve_place_own(server, WORKSPACE_FILE, name, NULL) != SCRIM_OK ||
+    if (*server->file || serve_place_own(server->folder, WORKSPACE_FILE, name, NULL) != SCRIM_OK ||
         !sc_os_is_file(name) || sc_os_open(context, name, &file, NULL) != SCRIM_OK)
         return 0;
     const sc_json_value *stored;
@@ -72,6 +72,7 @@ static scrim_status write_workspace(edit_call *call, const char *name, uint64_t 
 
 static scrim_status set_workspace(edit_call *call)
 {
+    const serve_server *server = call->state;
     const char *state = edit_string(call, "state"), *old_state;
     uint64_t version = edit_count(call, "version", 0);
     char name[SC_OS_MAX_NAME];
@@ -82,7 +83,7 @@ static scrim_status set_workspace(edit_call *call)
     if (read_workspace(call, &old_state) > version)
         return sc_fail(&call->error, SCRIM_ERROR_CONFLICT,
                        WORKSPACE_FILE ": a newer scrim wrote it, so it is kept");
-    SC_TRY(serve_place_own(call->state, WORKSPACE_FILE, name, &call->error));
+    SC_TRY(serve_place_own(server->folder, WORKSPACE_FILE, name, &call->error));
     SC_TRY(sc_os_make_folder_for(name, &call->error));
     return write_workspace(call, name, version, state);
 }

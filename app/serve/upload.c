@@ -86,7 +86,7 @@ static scrim_status take_piece(edit_call *call)
     serve_server *server = call->state;
     upload u = {.path = edit_string(call, "path"), .offset = edit_count(call, "offset", 0)};
     bool more = edit_bool(call, "more");
-    SC_TRY(serve_place_visible(server, u.path, u.real, &call->error));
+    SC_TRY(serve_place_visible(server->folder, u.path, u.real, &call->error));
     if (sc_os_exists(u.real) && !(edit_bool(call, "overwrite") && sc_os_is_file(u.real)))
         return sc_fail(&call->error, SCRIM_ERROR_CONFLICT, "%s: it exists already%s", u.path,
                        sc_os_is_file(u.real) ? "; ask to overwrite it" : ", and is no file");

@@ -113,13 +113,13 @@ describe("the server's guards", SUITE, () => {
     ];
     for (const path of paths)
       for (const method of ["document.open", "document.request"])
-        await assert.rejects(peer.call(method, { path }), /refused: .*outside the folder/, path);
+        await assert.rejects(peer.call(method, { path }), /refused: .*outside the project's folder/, path);
     await peer.call("twin.open", { folder: "." });
     await peer.open("twin://t/a.usda");
     for (const path of ["twin://t/link.usda", `twin://t/${beside}/secret.usda`, `file://${secret}`])
       await assert.rejects(peer.open(path), path);
     for (const name of [outside, "..", "out"])
-      await assert.rejects(peer.call("twin.open", { folder: name }), /outside the folder/);
+      await assert.rejects(peer.call("twin.open", { folder: name }), /outside the project's folder/);
     assert.doesNotMatch(JSON.stringify(await peer.call("file.list")), /secret|link\.usda|dangling|config/);
     assert.equal(await peer.open(join(folder, "a.usda")), await peer.open("linked/../a.usda"));
   });
@@ -153,7 +153,7 @@ describe("the server's guards", SUITE, () => {
     await peer.call("document.save", { doc, path: "swapped/secret.usda" });
     rmSync(join(folder, "swapped"), { recursive: true });
     symlinkSync(outside, join(folder, "swapped"));
-    await assert.rejects(peer.call("document.save", { doc, overwrite: true }), /outside the folder/);
+    await assert.rejects(peer.call("document.save", { doc, overwrite: true }), /outside the project's folder/);
     assertOutsideUntouched();
     assert.deepEqual(readdirSync(join(folder, ".git")), ["config"]);
   });

@@ -1,7 +1,8 @@
 // `scrim mcp`, through the official SDK's client.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { cpSync, rmSync } from "node:fs";
+import { cpSync, readFileSync, readdirSync, rmSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { after, describe, test } from "node:test";
 
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
@@ -118,6 +119,23 @@ describe("scrim mcp", SUITE, () => {
     await client.ping();
   });
 
+  test("with --root, it opens and writes only what the editor of that folder would", async () => {
+    const outside = makeFolder({ "b.usda": usda("") });
+    const folder = makeFolder({ "a.usda": usda(""), ".git/config": "kept", "linked/b.usda": usda("") });
+    symlinkSync(outside, join(folder, "linked/.lunco"));
+    const { use } = await startAgent(outside, "--root", folder);
+    const { doc, file } = await use("document_open", { path: "a.usda" });
+    assert.equal(file, join(folder, "a.usda"));
+    const save = (path: string) => use("document_save", { doc, path, overwrite: true });
+    await assert.rejects(save(".git/config"), /hidden files and folders are not written/);
+    await assert.rejects(save(join(outside, "b.usda")), /outside the project's folder/);
+    await assert.rejects(use("twin_open", { folder: outside }), /outside the project's folder/);
+    await assert.rejects(use("document_open", { path: "linked/b.usda" }), /\.lunco: a link/);
+    assert.equal((await save("copy.usda")).file, join(folder, "copy.usda"));
+    assert.equal(readFileSync(join(folder, ".git/config"), "utf8"), "kept");
+    assert.deepEqual(readdirSync(outside), ["b.usda"]);
+  });
+
   test("it agrees on a version, answers no notification, and outlasts a broken line", () => {
     const hello = (protocolVersion: string) =>
       JSON.stringify({ jsonrpc: "2.0", id: 1, method: "initialize", params: { protocolVersion } });
@@ -142,7 +160,7 @@ describe("scrim mcp", SUITE, () => {
       ["viewport_inspect", "viewport_show", "viewport_screenshot"],
     );
     await assert.rejects(use("viewport_inspect"), /no browser tab/);
-    await assert.rejects(use("document_open", { path: "../a.usda" }), /outside the folder/);
+    await assert.rejects(use("document_open", { path: "../a.usda" }), /outside the project's folder/);
 
     const [older, tab] = await Promise.all([server.connect(), server.connect()]);
     for (const each of [older, tab]) await each.call("viewport.attach");
