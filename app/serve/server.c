@@ -10,6 +10,7 @@
 #include "asset/address.h"
 #include "base/os_write.h"
 #include "browser.h"
+#include "document/document.h"
 
 #define PAGE_VARIABLE "SCRIM_VIEW_PAGE"
 #define TOKEN_VARIABLE "SCRIM_TOKEN"
@@ -82,6 +83,8 @@ static scrim_status open_service(serve_server *server, app_run *run)
                                          serve_viewport_methods};
     edit_service *service = &server->service;
     SC_TRY(edit_service_open(service, run->context, &run->options, &run->error));
+    /* With --root, a Twin above the folder can be read, but is not the server's to write. */
+    service->registry->own_folder = server->folder;
     service->around = serve_guard;
     service->around_user = server;
     for (size_t i = 0; i < SC_COUNT(groups); i++)

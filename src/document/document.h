@@ -37,6 +37,8 @@ struct scrim_registry {
     SC_VEC(sc_request) requests;
     uint64_t last_id;
     bool busy; /* a callback is running */
+    /* If set, a Twin that does not lie in this folder has no runtime files. It outlives the registry. */
+    const char *own_folder;
 
     sc_layer *scratch;            /* its arena lasts for one batch */
     SC_VEC(const scrim_op *) ops; /* of that batch, with attach and detach expanded */

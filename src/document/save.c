@@ -22,6 +22,8 @@ scrim_status sc_document_write_runtime(sc_document *document, scrim_error *error
         document->written_runtime == document->revisions[SCRIM_LAYER_RUNTIME])
         return SCRIM_OK;
     const char *file = sc_token_text(context, sc_twin_runtime_file(document));
+    if (!*file)
+        return sc_check(context, mark, SCRIM_OK, error);
     sc_text text;
     sc_text_init(&text, context);
     scrim_status status = scrim_document_text(document, SCRIM_LAYER_RUNTIME, sc_text_writer(&text), error);

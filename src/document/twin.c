@@ -33,7 +33,9 @@ sc_token sc_twin_runtime_file(const sc_document *document)
 {
     if (!document->owner)
         return 0;
-    const char *folder = document->owner->folder;
+    const char *folder = document->owner->folder, *own = document->registry->own_folder;
+    if (own && !sc_address_is_under(sc_str_from(folder), sc_str_from(own)))
+        return 0;
     const char *inside = sc_token_text(document->context, document->file) + strlen(folder);
     sc_text name;
     sc_text_init(&name, document->context);

@@ -166,6 +166,20 @@ describe("the server's guards", SUITE, () => {
     assert.equal(readFileSync(join(home, "a.usda"), "utf8"), SECRET);
   });
 
+  test("with a Twin above it as the root, it reads there but keeps the runtime layer in its own folder", async () => {
+    const parent = makeFolder({ "twin.toml": `name = "t"\n`, "part.usda": SECRET, "scenes/a.usda": usda("") });
+    const args = ["serve", join(parent, "scenes"), "--root", parent];
+    const first = await Server.start(args);
+    const editor = await first.connect();
+    const doc = await editor.open("a.usda");
+    await editor.apply(doc, [{ ...addPrim("B"), reference: "twin://t/part.usda" }], { layer: "@runtime@" });
+    await editor.call("document.save", { doc });
+    await first.stop();
+    assert.deepEqual(readdirSync(parent), ["part.usda", "scenes", "twin.toml"]);
+    const again = await (await Server.start(args)).connect();
+    assert.match(await again.text(await again.open("a.usda"), "@composed@"), /"B".*"Hidden"/s);
+  });
+
   test("references, sublayers and exports reach nothing outside", async () => {
     const doc = await peer.open("a.usda");
     for (const path of [secret, `${beside}/secret.usda`, "link.usda", "out/secret.usda", "part.usda"]) {
