@@ -1,6 +1,6 @@
 /* What a page asks when it starts: what is served, and the workspace that it last stored. */
-#include "asset/address.h"
 #include "base/os_write.h"
+#include "document/document.h"
 #include "server.h"
 
 #define WORKSPACE_FILE ".lunco/workspace.json"
@@ -14,7 +14,7 @@ static scrim_status describe(edit_call *call)
     bool viewer = *server->file;
     edit_put_string(json, "mode", viewer ? "viewer" : "editor");
     sc_json_str(sc_json_key(json, "name"),
-                sc_address_name(sc_str_from(viewer ? server->file : server->folder)));
+                sc_document_title(sc_str_from(viewer ? server->file : server->folder)));
     edit_put_string(json, "folder", server->folder);
     edit_put_string(json, "file", viewer ? server->file : NULL);
     edit_put_string(json, "run", server->run);

@@ -80,6 +80,7 @@ struct scrim_document {
     sc_token name;
     sc_token file; /* its absolute name with every link followed, or 0 */
     const scrim_twin *owner;
+    bool is_member; /* of a package, so `file` cannot be written and has no journal */
     bool read_only, recovered, changed_on_disk, crate;
     sc_watermark watermark;
     sc_kept warning;
@@ -149,7 +150,8 @@ SCRIM_NODISCARD scrim_status sc_registry_enter(const sc_registry *registry, scri
 SCRIM_NODISCARD scrim_status sc_registry_assets(const sc_registry *registry, sc_token root,
                                                 sc_assets **assets, scrim_error *error);
 
-/* Where an address leads. `identifier` keeps a last link, which its relative paths start from. */
+/* Where an address leads. `identifier` keeps a last link, which its relative paths start from. It may be a
+ * package's member only if it `must_exist`, since none can be written. */
 typedef struct sc_whereabouts {
     sc_token identifier, file;
 } sc_whereabouts;
@@ -174,6 +176,9 @@ sc_token sc_twin_runtime_file(const sc_document *document);
 
 /* As sc_registry_enter(), for a document that may be NULL. */
 SCRIM_NODISCARD scrim_status sc_document_enter(const sc_document *document, scrim_error *error);
+
+/* The last part of an identifier, with any package that holds it: "a.usdz[b/c.usda]". */
+sc_str sc_document_title(sc_str identifier);
 void sc_document_warn(sc_document *document, const scrim_error *cause);
 
 /* Leaves unsaved edits in the journal, unless they are discarded. */
@@ -191,7 +196,10 @@ typedef struct sc_source_file {
 SCRIM_NODISCARD scrim_status sc_source_file_read(const sc_registry *registry, sc_token identifier,
                                                  sc_source_file *source, scrim_error *error);
 
-/* All zero if there is no such file. */
+/* The file on disk that an identifier names, or names a member of. */
+sc_token sc_outer_file(scrim_context *context, sc_token identifier);
+
+/* That of the outer file. All zero if there is none. */
 SCRIM_NODISCARD scrim_status sc_watermark_read(scrim_context *context, sc_token file, sc_watermark *watermark,
                                                scrim_error *error);
 sc_watermark sc_watermark_of(sc_str bytes, uint64_t stamp);
@@ -202,6 +210,9 @@ sc_watermark sc_watermark_of(sc_str bytes, uint64_t stamp);
 SCRIM_NODISCARD scrim_status sc_document_write_runtime(sc_document *document, scrim_error *error);
 
 /* stages.c */
+
+/* The stamp of a layer's outer file; 0 for files in memory. */
+uint64_t sc_document_stamp(const sc_document *document, sc_token identifier);
 
 SCRIM_NODISCARD scrim_status sc_document_open_stage(sc_document *document, scrim_error *error);
 

@@ -168,7 +168,7 @@ scrim_status sc_journal_begin(sc_document *document, scrim_error *error)
 {
     if (document->log)
         return document->log_is_behind ? checkpoint(document, error) : SCRIM_OK;
-    if (!journal_of(document) || !document->file)
+    if (!journal_of(document) || !document->file || document->is_member)
         return SCRIM_OK;
     SC_TRY(open_empty(document->registry, document->file, true, false, &document->log, error));
     scrim_status status = checkpoint(document, error);

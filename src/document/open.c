@@ -12,6 +12,13 @@ scrim_status sc_document_enter(const sc_document *document, scrim_error *error)
     return sc_registry_enter(document->registry, error);
 }
 
+sc_str sc_document_title(sc_str identifier)
+{
+    sc_str outer = identifier;
+    (void)sc_address_take_inner(&outer);
+    return sc_str_slice(identifier, outer.size - sc_address_name(outer).size, identifier.size);
+}
+
 void sc_document_warn(sc_document *document, const scrim_error *cause)
 {
     (void)sc_keep(document->context, &document->warning, sc_str_from(cause->message));
@@ -92,7 +99,7 @@ static scrim_status load(sc_document *document, sc_token identifier, scrim_error
     sc_source_file source;
     scrim_status status = sc_source_file_read(document->registry, identifier, &source, error);
     SC_TRY(take_source(document, identifier, source, status, error));
-    if (!document->read_only)
+    if (!document->read_only && !document->is_member)
         SC_TRY(sc_journal_recover(document, error));
     if (document->registry->options.restore_runtime && !document->log)
         restore_runtime(document);
@@ -147,10 +154,11 @@ scrim_status scrim_document_open(scrim_registry *registry, const char *address, 
     scrim_context *context = registry->context;
     unsigned mark = sc_mark(context);
     sc_twin_discover(registry, at.file);
-    sc_document *made = create(registry, sc_address_name(sc_token_str(context, at.identifier)));
+    sc_document *made = create(registry, sc_document_title(sc_token_str(context, at.identifier)));
     if (!made)
         return sc_check(context, mark, SCRIM_ERROR_MEMORY, error);
     made->file = at.file;
+    made->is_member = sc_registry_on_disk(registry) && sc_outer_file(context, at.file) != at.file;
     made->owner = sc_twin_holding(registry, at.file);
     made->read_only = flags & SCRIM_DOCUMENT_READ_ONLY;
     scrim_error cause;

@@ -159,17 +159,24 @@ scrim_status sc_registry_assets(const sc_registry *registry, sc_token root, sc_a
     return status;
 }
 
-static scrim_status follow_links(scrim_context *context, sc_whereabouts *found, scrim_error *error)
+static scrim_status follow_links(scrim_context *context, bool must_exist, sc_whereabouts *found,
+                                 scrim_error *error)
 {
     char real[SC_OS_MAX_NAME];
-    sc_str path = sc_token_str(context, found->identifier), outer = path;
-    if (sc_address_take_inner(&outer).size && !sc_os_exists(path.data))
-        return sc_fail(error, SCRIM_ERROR_ARGUMENT, "%s: a package's member cannot be a document", path.data);
+    sc_str whole = sc_token_str(context, found->identifier);
+    sc_str path = sc_token_str(context, sc_outer_file(context, found->identifier));
+    sc_str member = sc_str_slice(whole, path.size, whole.size);
+    if (member.size && !must_exist)
+        return sc_fail(error, SCRIM_ERROR_ARGUMENT, "%s: a package's member cannot be written", whole.data);
     if (!sc_os_real_name(sc_token_text(context, sc_token_from(context, sc_address_folder(path))), real))
         return sc_fail(error, SCRIM_ERROR_NOT_FOUND, "%s: its folder does not exist", path.data);
     found->file = found->identifier = sc_address_join(context, sc_str_from(real), sc_address_name(path));
     if (sc_os_real_name(path.data, real))
         found->file = sc_token_from(context, sc_str_from(real));
+    if (member.size) {
+        found->file = sc_token_join(context, sc_token_str(context, found->file), member);
+        found->identifier = sc_token_join(context, sc_token_str(context, found->identifier), member);
+    }
     return SCRIM_OK;
 }
 
@@ -186,7 +193,7 @@ scrim_status sc_registry_locate(const sc_registry *registry, const char *address
     sc_assets_release(assets);
     found->file = found->identifier;
     if (status == SCRIM_OK && sc_registry_on_disk(registry))
-        status = follow_links(context, found, error);
+        status = follow_links(context, must_exist, found, error);
     return sc_check(context, mark, status, error);
 }
 
@@ -210,7 +217,7 @@ scrim_status scrim_registry_request(scrim_registry *registry, const char *addres
 static scrim_status follow_own_file(sc_document *document, scrim_error *error)
 {
     scrim_context *context = document->context;
-    if (!document->file || sc_os_stamp(sc_token_text(context, document->file)) == document->watermark.stamp)
+    if (!document->file || sc_document_stamp(document, document->file) == document->watermark.stamp)
         return SCRIM_OK;
     sc_watermark now;
     SC_TRY(sc_watermark_read(context, document->file, &now, error));

@@ -239,7 +239,7 @@ static scrim_status save_elsewhere(saving *s, scrim_error *error)
     document->file = s->to.file;
     document->name =
         sc_token_from(document->context, sc_address_name(sc_token_str(document->context, s->to.identifier)));
-    document->read_only = false;
+    document->read_only = document->is_member = false;
     document->owner = sc_twin_holding(registry, document->file);
     mark_saved(document);
     scrim_error cause;
@@ -276,6 +276,9 @@ scrim_status scrim_document_save(scrim_document *document, const char *address, 
         return save_elsewhere(&s, error);
     if (document->read_only)
         return sc_fail(error, SCRIM_ERROR_ARGUMENT, "%s: the document is read-only", name);
+    if (document->is_member)
+        return sc_fail(error, SCRIM_ERROR_ARGUMENT,
+                       "%s: a package's member cannot be written; save it elsewhere", name);
     return save_in_place(&s, error);
 }
 

@@ -11,10 +11,18 @@ sc_watermark sc_watermark_of(sc_str bytes, uint64_t stamp)
     return watermark;
 }
 
+sc_token sc_outer_file(scrim_context *context, sc_token identifier)
+{
+    sc_str file = sc_token_str(context, identifier);
+    return sc_address_take_inner(&file).size && !sc_os_exists(file.data) ? sc_token_from(context, file)
+                                                                         : identifier;
+}
+
 scrim_status sc_watermark_read(scrim_context *context, sc_token file, sc_watermark *watermark,
                                scrim_error *error)
 {
     unsigned mark = sc_mark(context);
+    file = sc_outer_file(context, file);
     uint64_t stamp = sc_os_stamp(sc_token_text(context, file));
     sc_os_file opened;
     *watermark = (sc_watermark){0};
@@ -53,10 +61,15 @@ scrim_status sc_source_file_read(const sc_registry *registry, sc_token identifie
     *source = (sc_source_file){0};
     SC_TRY(sc_registry_assets(registry, identifier, &assets, error));
     uint64_t stamp = sc_registry_on_disk(registry) ? sc_os_stamp(sc_token_text(context, identifier)) : 0;
-    scrim_status status = sc_assets_open(assets, identifier, &blob, error);
+    bool is_member = sc_registry_on_disk(registry) && sc_outer_file(context, identifier) != identifier;
+    scrim_status status =
+        is_member ? sc_watermark_read(context, identifier, &source->watermark, error) : SCRIM_OK;
+    if (status == SCRIM_OK)
+        status = sc_assets_open(assets, identifier, &blob, error);
     if (status == SCRIM_OK) {
         sc_str bytes = {sc_blob_bytes(blob).data, sc_blob_bytes(blob).size};
-        source->watermark = sc_watermark_of(bytes, stamp);
+        if (!is_member)
+            source->watermark = sc_watermark_of(bytes, stamp);
         status = parse(assets, context, identifier, bytes, source, error);
     }
     sc_blob_release(blob);

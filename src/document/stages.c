@@ -1,15 +1,12 @@
 /* The documents' live stages. A stage that composes an open document's file shares its base layer, so an edit
  * reaches it as the same list of changes. */
-#include "asset/address.h"
 #include "base/os_write.h"
 #include "document/document.h"
 
-static uint64_t stamp_of(const sc_document *document, sc_token identifier)
+uint64_t sc_document_stamp(const sc_document *document, sc_token identifier)
 {
-    sc_str file = sc_token_str(document->context, identifier);
-    if (sc_address_take_inner(&file).size)
-        file = sc_token_str(document->context, sc_token_from(document->context, file));
-    return sc_registry_on_disk(document->registry) ? sc_os_stamp(file.data) : 0;
+    const char *file = sc_token_text(document->context, sc_outer_file(document->context, identifier));
+    return sc_registry_on_disk(document->registry) ? sc_os_stamp(file) : 0;
 }
 
 /* A file is stamped just before it is read, so no change can slip in between unseen. */
@@ -26,7 +23,7 @@ static sc_layer *supply(void *user, sc_token identifier)
     }
     sc_map_value *stamp = sc_map_insert(document->context, &document->stamps, identifier);
     if (stamp)
-        stamp->number = stamp_of(document, identifier);
+        stamp->number = sc_document_stamp(document, identifier);
     return NULL;
 }
 
@@ -117,7 +114,7 @@ void sc_document_rename(sc_document *document, sc_token identifier)
     root->identifier = root->layer->identifier = identifier;
     /* What a package held is still only there. */
     for (int layer = SCRIM_LAYER_ROOT; layer < SC_EDIT_LAYERS; layer++)
-        if (document->layers[layer]->location == old)
+        if (document->layers[layer]->location == old && sc_outer_file(document->context, old) == old)
             document->layers[layer]->location = identifier;
     sc_document_look_afresh(document, true);
     sc_stages_refresh(document->registry, old);
@@ -130,7 +127,7 @@ void sc_document_follow_files(sc_document *document)
     for (size_t i = 0; i < document->stamps.capacity; i++) {
         const sc_map_entry *entry = &document->stamps.entries[i];
         sc_token identifier = (sc_token)(entry->key - 1);
-        if (entry->key && stamp_of(document, identifier) != entry->value.number)
+        if (entry->key && sc_document_stamp(document, identifier) != entry->value.number)
             (void)SC_PUSH(document->context, &changed, identifier);
     }
     if (changed.count)

@@ -31,7 +31,7 @@ const scrim_twin *sc_twin_holding(const sc_registry *registry, sc_token file)
 
 sc_token sc_twin_runtime_file(const sc_document *document)
 {
-    if (!document->owner)
+    if (!document->owner || document->is_member)
         return 0;
     const char *folder = document->owner->folder, *own = document->registry->own_folder;
     if (own && !sc_address_is_under(sc_str_from(folder), sc_str_from(own)))

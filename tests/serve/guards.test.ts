@@ -2,10 +2,12 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readFileSync, readdirSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { mkdirSync, readFileSync, readdirSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { type IncomingMessage, type RequestOptions, request } from "node:http";
 import { basename, join } from "node:path";
 import { after, describe, test } from "node:test";
+
+import { zipSync } from "fflate";
 
 import { SCRIM, SUITE, Server, addPrim, cleanUp, makeFolder, until, usda } from "./support.js";
 
@@ -238,6 +240,31 @@ describe("the server's guards", SUITE, () => {
       await assert.rejects(refused, /only shows its file/);
     assert.deepEqual((await viewer.call("file.list")).files, []);
     assert.deepEqual(readdirSync(home), ["a.usda", "b.usda"]);
+  });
+
+  test("the viewer shows a package's member, and follows the package", async () => {
+    const file = join(makeFolder(), "a.usdz");
+    const pack = (name: string) => {
+      const members = {
+        "a.usda": usda(`def Cube "First" {}`),
+        "in/b.usda": usda(`def "B" (references = @./c.usda@</C>) {}`),
+        "in/c.usda": usda(`def "C" {\n def Cube "${name}" {}\n}`),
+      };
+      const entries = Object.entries(members).map(([path, text]) => [path, Buffer.from(text)] as const);
+      writeFileSync(file, zipSync(Object.fromEntries(entries)));
+    };
+    pack("Old");
+    const viewer = await (await Server.start(["view", `${file}[in/b.usda]`])).connect();
+    const about = await viewer.call<{ name: string; file: string }>("server.describe");
+    assert.equal(about.name, "a.usdz[in/b.usda]");
+    const doc = await viewer.open(about.file);
+    await viewer.apply(doc, [addPrim("Added")], { layer: "@runtime@" });
+    const prims = async () =>
+      (await viewer.call<{ prims: { path: string }[] }>("prim.list", { doc })).prims.map(({ path }) => path);
+    assert.deepEqual(await prims(), ["/B", "/B/Old", "/Added"]);
+    pack("Newer");
+    await viewer.call("document.poll");
+    assert.deepEqual(await prims(), ["/B", "/B/Newer", "/Added"]);
   });
 
   test("the viewer draws as --subdivide, --purpose and --time say", async () => {

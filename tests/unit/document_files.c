@@ -301,6 +301,29 @@ static void paths_leave_packages_and_twins_or_are_warned_of(void **state)
     test_editor_stop(&t);
 }
 
+static void a_package_member_opens_and_is_saved_only_elsewhere(void **state)
+{
+    test_editor t;
+    test_editor_start(&t, *state, NULL, true);
+    test_save("in/q.usda", ASSET("Inner"));
+    test_save("in/p.usda", "#usda 1.0\ndef \"P\" (references = @./q.usda@) {}\n");
+    test_editor_open(&t, "a.usda", "#usda 1.0\ndef \"A\" (references = @./in/p.usda@</P>) {}\n");
+    assert_ok(&t, save(&t, "a.usdz", 0));
+    assert_int_equal(save(&t, "a.usdz[b.usda]", 0), SCRIM_ERROR_ARGUMENT);
+    scrim_document *member = test_editor_open(&t, "a.usdz[in/p.usda]", NULL);
+    assert_ptr_equal(test_editor_open(&t, "./a.usdz[in/p.usda]", NULL), member);
+    assert_string_equal(info(&t)->name, "a.usdz[in/p.usda]");
+    test_apply(&t, ROOT, ADD("B"));
+    assert_int_equal(save(&t, NULL, SCRIM_DOCUMENT_OVERWRITE), SCRIM_ERROR_ARGUMENT);
+    assert_contains(t.error.message, "save it elsewhere");
+    assert_int_equal(scrim_document_close(member, 0, NULL), SCRIM_ERROR_CONFLICT);
+    assert_int_equal(count_files(), 3);
+    assert_ok(&t, save(&t, "b.usda", 0));
+    assert_contains(test_file_text(&t, "b.usda"), "@./a.usdz[in/q.usda]@");
+    assert_true(test_has_prim(&t, "/P/Inner") && test_has_prim(&t, "/B"));
+    test_editor_stop(&t);
+}
+
 static void a_failed_save_into_another_folder_changes_nothing(void **state)
 {
     test_save("a/p.usda", ASSET("Inner"));
@@ -526,6 +549,7 @@ int main(void)
         FOLDER_TEST(saving_into_another_folder_keeps_each_path_on_its_file),
         FOLDER_TEST(undo_and_the_other_layers_follow_into_another_folder),
         FOLDER_TEST(paths_leave_packages_and_twins_or_are_warned_of),
+        FOLDER_TEST(a_package_member_opens_and_is_saved_only_elsewhere),
         FOLDER_TEST(a_failed_save_into_another_folder_changes_nothing),
         FOLDER_TEST(a_failed_write_leaves_the_old_file),
         FOLDER_TEST(another_programs_changes_are_followed_and_never_overwritten),
