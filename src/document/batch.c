@@ -68,6 +68,7 @@ static scrim_status blame(const scrim_batch *batch, size_t index, scrim_status s
 
 static scrim_status make_changes(sc_editor *e, const scrim_batch *batch, unsigned mark)
 {
+    SC_TRY(sc_editor_read_ahead(e, batch));
     for (size_t i = 0; i < batch->op_count; i++) {
         scrim_status status =
             sc_check(e->context, mark, sc_editor_run(e, scrim_batch_op(batch, i)), e->error);

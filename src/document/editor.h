@@ -31,7 +31,7 @@ SC_PRINTF(2, 3) SCRIM_NODISCARD scrim_status sc_editor_refuse(const sc_editor *e
 SCRIM_NODISCARD scrim_status sc_parse_prim_path(scrim_context *context, const char *text, bool root_too,
                                                 sc_path *path, scrim_error *error);
 
-/* The prim, or NULL, once the stage has caught up. Ops that never ask let it read new layers in parallel. */
+/* The prim, or NULL, once the stage has caught up. */
 SCRIM_NODISCARD scrim_status sc_editor_find(sc_editor *e, sc_path path, const sc_prim **prim);
 
 bool sc_document_authors(const sc_document *document, sc_path path);
@@ -64,6 +64,10 @@ typedef scrim_status sc_op_function(sc_editor *e, const scrim_op *op, sc_path pa
 sc_op_function sc_op_add_prim, sc_op_remove_prim, sc_op_set_api_schemas, sc_op_set_variant_selection,
     sc_op_set_payload, sc_op_set_active;
 
+/* A plain asset path, or as USDA writes an arc: `@asset@`, `@asset@</Prim>` or `</Prim>`. False if neither.
+ */
+bool sc_arc_from_text(scrim_context *context, const char *text, sc_reference *arc);
+
 /* The path of the child that the op names. */
 SCRIM_NODISCARD scrim_status sc_editor_child(const sc_editor *e, const scrim_op *op, sc_path parent,
                                              sc_path *child);
@@ -79,6 +83,9 @@ sc_op_function sc_op_set_transform, sc_op_set_value, sc_op_remove_time_sample, s
 
 /* ops_attach.c */
 sc_op_function sc_op_attach, sc_op_detach;
+
+/* read_ahead.c: gives the stage the layers that the batch's arcs will need, read in parallel. */
+SCRIM_NODISCARD scrim_status sc_editor_read_ahead(const sc_editor *e, const scrim_batch *batch);
 
 /* scope.c: fails if the op lies outside the editor's scope. `path` is 0 for one on the whole layer. */
 sc_op_function sc_editor_check_scope;

@@ -22,8 +22,7 @@ scrim_status sc_editor_child(const sc_editor *e, const scrim_op *op, sc_path par
     return sc_editor_check_depth(e, *child, 0);
 }
 
-/* A plain asset path, or as USDA writes an arc: `@asset@`, `@asset@</Prim>` or `</Prim>`. */
-static scrim_status parse_arc(const sc_editor *e, const char *text, sc_reference *arc)
+bool sc_arc_from_text(scrim_context *context, const char *text, sc_reference *arc)
 {
     sc_str asset = sc_str_from(text), prim = SC_STR("");
     const char *opening = sc_str_ends(asset, SC_STR(">")) ? strrchr(text, '<') : NULL;
@@ -33,15 +32,19 @@ static scrim_status parse_arc(const sc_editor *e, const char *text, sc_reference
     }
     if (asset.size > 1 && text[0] == '@' && sc_str_ends(asset, SC_STR("@")))
         asset = sc_str_slice(asset, 1, asset.size - 1);
-    *arc = (sc_reference){
-        sc_token_from(e->context, asset), sc_path_parse(e->context, prim), SC_TIME_IDENTITY, {0}};
-    bool valid = prim.size ? sc_path_is(e->context, arc->prim, SC_PATH_PRIM) &&
-                                 !sc_path_get(e->context, arc->prim)->flags
-                           : asset.size > 0;
+    *arc = (sc_reference){sc_token_from(context, asset), sc_path_parse(context, prim), SC_TIME_IDENTITY, {0}};
+    bool valid = prim.size
+                     ? sc_path_is(context, arc->prim, SC_PATH_PRIM) && !sc_path_get(context, arc->prim)->flags
+                     : asset.size > 0;
     for (size_t i = 0; i < asset.size; i++)
         valid &= (unsigned char)asset.data[i] >= ' ' && asset.data[i] != 0x7F &&
                  !(asset.data[i] == '\xC2' && i + 1 < asset.size && (unsigned char)asset.data[i + 1] < 0xA0);
-    return valid
+    return valid;
+}
+
+static scrim_status parse_arc(const sc_editor *e, const char *text, sc_reference *arc)
+{
+    return sc_arc_from_text(e->context, text, arc)
                ? SCRIM_OK
                : sc_editor_refuse(e, "\"%s\" is neither an asset path nor of the form @asset@</Prim>", text);
 }

@@ -9,7 +9,7 @@ uint64_t sc_document_stamp(const sc_document *document, sc_token identifier)
     return sc_registry_on_disk(document->registry) ? sc_os_stamp(file) : 0;
 }
 
-/* A file is stamped just before it is read, so no change can slip in between unseen. */
+/* A file is stamped just before it is first read, so no change can slip in between unseen. */
 static sc_layer *supply(void *user, sc_token identifier)
 {
     sc_document *document = user;
@@ -22,7 +22,7 @@ static sc_layer *supply(void *user, sc_token identifier)
         }
     }
     sc_map_value *stamp = sc_map_insert(document->context, &document->stamps, identifier);
-    if (stamp)
+    if (stamp && !stamp->number)
         stamp->number = sc_document_stamp(document, identifier);
     return NULL;
 }

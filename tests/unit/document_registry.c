@@ -327,6 +327,50 @@ static void edits_reach_the_stages_that_compose_the_file(void **state)
     test_editor_stop(&t);
 }
 
+/* Notes how many workers each parallel loop asks for, as a digit. */
+static void count_workers(void *log, uint32_t count, void (*worker)(void *, uint32_t), void *data)
+{
+    char *digits = log;
+    if (strlen(digits) < 7)
+        digits[strlen(digits)] = (char)('0' + count);
+    for (uint32_t i = 0; i < count; i++)
+        worker(data, i);
+}
+
+#define PLACE(name, file)                                                                \
+    "{'op':'AddPrim','parent_path':'/','name':'" name "','reference':'@" file "@</P>'}," \
+    "{'op':'SetTranslate','path':'/" name "','value':[1,0,0]}"
+
+static void the_references_of_a_batch_are_read_in_parallel(void **state)
+{
+    (void)state;
+    test_save("a.usda", "#usda 1.0\ndef \"P\" (payload = @d.usda@</P>) {}\n");
+    test_save("b.usda", "#usda 1.0\ndef \"P\" (payload = @e.usda@</P>) {}\n");
+    test_save("c.usda", "#usda 1.0\ndef \"P\" { def \"InC\" {} }\n");
+    test_save("d.usda", "#usda 1.0\ndef \"P\" { def \"InD\" {} }\n");
+    test_save("e.usda", "#usda 1.0\ndef \"P\" { def \"InE\" {} }\n");
+    for (int loads = 0; loads < 2; loads++) {
+        char rounds[8] = "";
+        scrim_context_options options =
+            SCRIM_CONTEXT_OPTIONS(.threads = 8, .scheduler = {.run = count_workers, .user = rounds});
+        scrim_context *context = scrim_context_create(&options);
+        test_editor t;
+        scrim_stage_options stage = SCRIM_STAGE_OPTIONS(.no_payloads = !loads);
+        test_editor_start(&t, context, &SCRIM_REGISTRY_OPTIONS(.stage = &stage), false);
+        test_editor_open(&t, "scene.usda", METRES);
+        memset(rounds, 0, sizeof rounds);
+        test_apply(&t, SCRIM_LAYER_ROOT,
+                   PLACE("A", "a.usda") "," PLACE("B", "b.usda") "," PLACE("C", "c.usda") "," PLACE(
+                       "D", "gone.usda"));
+        assert_string_equal(rounds, loads ? "32" : "3");
+        assert_true(test_has_prim(&t, "/C/InC"));
+        assert_int_equal(test_has_prim(&t, "/A/InD") && test_has_prim(&t, "/B/InE"), loads);
+        assert_string_equal(scrim_stage_missing_layer(scrim_document_stage(t.document), 0), "gone.usda");
+        test_editor_stop(&t);
+        scrim_context_release(context);
+    }
+}
+
 static void malformed_json_ops_say_what_is_wrong(void **state)
 {
     static const char *const cases[][2] = {
@@ -363,6 +407,7 @@ int main(void)
         FOLDER_TEST(proposals_keep_to_their_scopes),
         FOLDER_TEST(proposals_land_on_the_same_state_or_conflict),
         FOLDER_TEST(edits_reach_the_stages_that_compose_the_file),
+        FOLDER_TEST(the_references_of_a_batch_are_read_in_parallel),
         CONTEXT_TEST(malformed_json_ops_say_what_is_wrong)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
