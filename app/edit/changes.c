@@ -39,7 +39,10 @@ static scrim_status apply(edit_call *call)
 {
     uint64_t parent;
     scrim_batch batch = batch_of(call, &parent);
-    return with_generation(call, scrim_document_apply(call->document, &batch, &call->error));
+    SC_TRY(scrim_document_apply(call->document, &batch, &call->error));
+    edit_put_generation(call);
+    edit_put_warnings(call);
+    return SCRIM_OK;
 }
 
 static scrim_status undo(edit_call *call)
@@ -104,6 +107,7 @@ static scrim_status propose(edit_call *call)
         (scrim_proposal_scope)(SCRIM_PROPOSAL_SOURCE_ASSET + edit_choice(call, "scope"));
     SC_TRY(scrim_document_propose(call->document, scope, &batch, &id, &call->error));
     edit_put_count(&call->result, "proposal", id);
+    edit_put_warnings(call);
     return SCRIM_OK;
 }
 
@@ -151,7 +155,8 @@ static scrim_status commit(edit_call *call)
 
 const edit_method edit_change_methods[] = {
     {"document.apply", apply, EDIT_WRITES,
-     "Applies ops as one undo step. The reply comes once the journal holds them.", "generation.",
+     "Applies ops as one undo step. The reply comes once the journal holds them.",
+     "generation; warnings, if an op is likely a slip, such as a prim of an unknown type.",
      {EDIT_DOC, LAYER, OPS, LABEL, PARENT}},
     {"document.undo", undo, EDIT_WRITES, "Takes the last step back.", "generation.", {EDIT_DOC, PARENT}},
     {"document.redo", redo, EDIT_WRITES, "Repeats the last step undone.", "generation.", {EDIT_DOC, PARENT}},
@@ -163,7 +168,7 @@ const edit_method edit_change_methods[] = {
      {EDIT_DOC, LAYER, EDIT_NEEDS("path", STRING, "A prim's path."),
       EDIT_TAKES("authored_children", BOOL, "Also list the children that this layer authors.")}},
     {"proposal.create", propose, EDIT_WRITES, "Checks ops and lists them for review, without applying them.",
-     "proposal.",
+     "proposal; warnings, as document.apply gives them.",
      {EDIT_DOC, LAYER, OPS, {"scope", EDIT_CHOICE, true, "What the ops may touch.", proposal_scopes},
       EDIT_NEEDS("parent_gen", COUNT, "The generation that the ops were made for."), LABEL}},
     {"proposal.list", list_proposals, EDIT_READS, "Lists a document's proposals.",

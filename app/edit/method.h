@@ -95,6 +95,7 @@ void edit_write_diagnostic(sc_json *json, const scrim_diagnostic *diagnostic);
 
 /* What methods of several groups share. */
 void edit_put_generation(edit_call *call);
+void edit_put_warnings(edit_call *call); /* about the accepted `batch`, if it has any */
 scrim_status edit_find_prim(edit_call *call, scrim_prim *prim); /* at `path`; it puts the generation too */
 scrim_status edit_find_projection(edit_call *call, scrim_projection **projection);
 #define EDIT_PREVIEW EDIT_TAKES("preview", COUNT, "A preview's id, instead of the mount.")

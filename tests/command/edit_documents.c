@@ -45,6 +45,25 @@ static void a_refused_batch_changes_nothing(void **state)
     FAILS("not-found", "none.usda", "document.open", "'path': 'none.usda'");
 }
 
+#define ADD_TYPED(name, type) \
+    "{'op': 'AddPrim', 'parent_path': '/World', 'name': '" name "', 'type_name': '" type "'}"
+
+static void a_prim_of_an_unknown_type_is_added_with_a_warning(void **state)
+{
+    START(NULL);
+    OPEN_SCENE();
+    assert_null(json_object_get(CALL(IN_ROOT(ADD_TYPED("A", "Sphere") ", " ADD_TYPED("B", ""))), "warnings"));
+    GIVES("{'generation': 4, 'warnings': ["
+          "{'code': 'unknown-type', 'path': '/World/C', 'mend': 'Did you mean Sphere?', "
+          "'message': 'no standard schema is named Spehre, so the prim is not drawn'}, "
+          "{'path': '/World/D', 'mend': 'Give a standard type, unless a plug-in defines this one.'}]}",
+          IN_ROOT(ADD_TYPED("C", "Spehre") ", " ADD_TYPED("D", "LunCoPolicy")));
+    assert_contains(text_of(1, "@root@"), "def Spehre \"C\"");
+    GIVES("{'proposal': 1, 'warnings': [{'mend': 'Did you mean Cube?'}]}", "proposal.create",
+          "'doc': 1, 'layer': '@root@', 'scope': 'Assembly', 'parent_gen': 4, 'ops': [" ADD_TYPED(
+              "E", "cube") "]");
+}
+
 static void attaches_resolves_and_detaches(void **state)
 {
     START(NULL);
@@ -274,6 +293,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         EDITOR_TEST(edits_undoes_and_saves),
         EDITOR_TEST(a_refused_batch_changes_nothing),
+        EDITOR_TEST(a_prim_of_an_unknown_type_is_added_with_a_warning),
         EDITOR_TEST(attaches_resolves_and_detaches),
         EDITOR_TEST(a_replica_follows_by_sync),
         EDITOR_TEST(proposals_are_reviewed_and_conflict),
