@@ -26,6 +26,7 @@ struct serve_socket {
 
     serve_message incoming; /* the connection's, or while `offered` the documents' */
     bool offered;
+    bool skipping; /* the frames of a message that has been refused; the connection's */
 
     queued *first, **last;
     size_t unwritten;
@@ -177,9 +178,16 @@ bool serve_socket_receive(serve_socket *socket, int bits, sc_str frame)
     serve_hub *hub = socket->hub;
     if (bits & FRAME_IS_CONTROL)
         return (bits & FRAME_OPCODE) != MG_WEBSOCKET_OPCODE_CONNECTION_CLOSE;
+    bool is_last = bits & FRAME_IS_LAST;
+    if (socket->skipping) {
+        socket->skipping = !is_last;
+        return true;
+    }
+    /* A message is refused as soon as it passes the limit, and the rest of it is never kept. */
     serve_message_extend(&socket->incoming, frame, hub->most_message_bytes);
+    socket->skipping = socket->incoming.too_long && !is_last;
     pthread_mutex_lock(&hub->lock);
-    if ((socket->offered = bits & FRAME_IS_LAST))
+    if ((socket->offered = is_last || socket->skipping))
         wake(hub);
     while (socket->offered && !socket->ended)
         pthread_cond_wait(&socket->changed, &hub->lock);

@@ -200,6 +200,9 @@ describe("the server's guards", SUITE, () => {
       for (let i = 1; i <= frames; i++) peer.socket.send(" ".repeat(80_000 / frames), { fin: i === frames });
       assert.match(JSON.stringify(await peer.next("reply null")), /too long.*"limit"/);
     }
+    peer.socket.send(" ".repeat(80_000), { fin: false });
+    assert.match(JSON.stringify(await peer.next("reply null")), /too long/, "before the message has ended");
+    peer.socket.send(`{"jsonrpc": "2.0", "id": 0, "method": "rpc.discover"}`);
     peer.socket.send(`{"jsonrpc": "2.0", "id": 0, `, { fin: false });
     peer.socket.send(`"method": "server.describe"}`);
     assert.match(JSON.stringify(await peer.next("reply 0")), /"max_message_bytes":65536/);
