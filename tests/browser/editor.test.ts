@@ -1,6 +1,6 @@
 // The editor, in tabs of one `scrim serve`. Each test goes on from the one before.
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { after, describe, test } from "node:test";
 
 import { cleanUp, makeFolder, Server, usda } from "../serve/support.js";
@@ -167,6 +167,34 @@ describe("the editor", () => {
     const picture = new Picture(Buffer.from(shot.png, "base64"));
     assert.equal(shot.generation, generation + 1);
     assert.equal(picture.hue(picture.image.width / 2, picture.image.height / 2), "g");
+  });
+
+  test("saves into another folder with its references, and offers that folder the next time", async () => {
+    mkdirSync(`${folder}/old`);
+    await tab.prim("Post").click();
+    await page.keyboard.press("Control+Shift+S");
+    await answer({ "Path in the project": "old/copy.usda" });
+    await page.getByText("Saved copy.usda").waitFor();
+    assert.ok(onDisk("old/copy.usda").includes("references = @../crate.usda@</Crate>"));
+    await page.keyboard.press("Control+Shift+S");
+    await tab.expectField("Path in the project", "old/copy.usda");
+    await tab.button("Cancel").click();
+  });
+
+  test("says that a file has gone, and offers nothing to load in its place", async () => {
+    rmSync(`${folder}/old/copy.usda`);
+    await page.getByText("This file is gone from the disk").waitFor();
+    assert.equal(await tab.button("Load theirs").count(), 0);
+  });
+
+  test("lists the files that a drop would replace, before it writes any", async () => {
+    const files = { "new.png": "new", "crate.usda": usda(""), "yard.usda": usda("") };
+    await tab.drop(files);
+    const question = page.getByRole("dialog", { name: "Replace these files?" });
+    assert.deepEqual(await question.locator("p").allInnerTexts(), ["crate.usda", "yard.usda"]);
+    await tab.button("Cancel").click();
+    await page.locator("body:not(.busy)").waitFor();
+    assert.ok(onDisk("crate.usda") === CRATE && !existsSync(`${folder}/new.png`));
   });
 
   test("opens a file that another program wrote, simulates it, and plots a port", async () => {

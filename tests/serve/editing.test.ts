@@ -176,6 +176,21 @@ describe("editing together", SUITE, () => {
     );
   });
 
+  test("a Twin's runtime layer is read back after a restart, so that the next save keeps it", async () => {
+    const home = makeFolder({ "twin.toml": "", "a.usda": usda("") });
+    for (const name of ["First", "Second"]) {
+      const own = await Server.start(["serve", home]);
+      const peer = await own.connect();
+      const doc = await peer.open("a.usda");
+      await peer.apply(doc, [addPrim(name)], { layer: "@runtime@" });
+      await peer.call("document.save", { doc });
+      await peer.call("document.close", { doc });
+      await own.stop("SIGKILL");
+      assert.ok(!existsSync(join(home, ".lunco/journal")), "only the runtime file has the layer");
+    }
+    assert.match(readFileSync(join(home, ".lunco/runtime/a.usda"), "utf8"), /"First".*"Second"/s);
+  });
+
   test("an upload appears whole or not at all", async () => {
     const peer = await server.connect();
     const bytes = randomBytes(300_002);

@@ -54,6 +54,18 @@ describe("the server's guards", SUITE, () => {
     assert.equal(statSync(join(folder, ".lunco/server")).mode & 0o777, 0o600);
   });
 
+  test("with --host, it listens on that address alone, and answers to that name", async () => {
+    const own = await Server.start(["serve", makeFolder(), "--host", "127.0.0.2"]);
+    assert.equal(own.url.hostname, "127.0.0.2");
+    const editor = await own.connect({ origin: own.url.origin });
+    assert.equal((await editor.call("server.describe")).mode, "editor");
+    await assert.rejects(own.connect({ headers: { Host: `127.0.0.3:${own.url.port}` } }), /403/);
+    await assert.rejects(own.connect({}, "?token="), /403/);
+    // The first server has this port on 127.0.0.1, which one that listened everywhere could not share.
+    const beside = await Server.start(["serve", makeFolder(), "--host", "127.0.0.2", "--port", port]);
+    assert.equal(beside.url.host, `127.0.0.2:${port}`);
+  });
+
   test("a socket needs the token", async () => {
     const { token } = server;
     for (const query of [
@@ -155,7 +167,10 @@ describe("the server's guards", SUITE, () => {
     await peer.call("document.save", { doc, path: "swapped/secret.usda" });
     rmSync(join(folder, "swapped"), { recursive: true });
     symlinkSync(outside, join(folder, "swapped"));
-    await assert.rejects(peer.call("document.save", { doc, overwrite: true }), /outside the project's folder/);
+    await assert.rejects(
+      peer.call("document.save", { doc, overwrite: true }),
+      /outside the project's folder/,
+    );
     assertOutsideUntouched();
     assert.deepEqual(readdirSync(join(folder, ".git")), ["config"]);
   });
@@ -169,14 +184,19 @@ describe("the server's guards", SUITE, () => {
   });
 
   test("with a Twin above it as the root, it reads there but keeps the runtime layer in its own folder", async () => {
-    const parent = makeFolder({ "twin.toml": `name = "t"\n`, "part.usda": SECRET, "scenes/a.usda": usda("") });
+    const parent = makeFolder({
+      "twin.toml": `name = "t"\n`,
+      "part.usda": SECRET,
+      "scenes/a.usda": usda(""),
+    });
     const args = ["serve", join(parent, "scenes"), "--root", parent];
     const first = await Server.start(args);
     const editor = await first.connect();
     const doc = await editor.open("a.usda");
     await editor.apply(doc, [{ ...addPrim("B"), reference: "twin://t/part.usda" }], { layer: "@runtime@" });
     await editor.call("document.save", { doc });
-    await first.stop();
+    await editor.call("document.close", { doc });
+    await first.stop("SIGKILL");
     assert.deepEqual(readdirSync(parent), ["part.usda", "scenes", "twin.toml"]);
     const again = await (await Server.start(args)).connect();
     assert.match(await again.text(await again.open("a.usda"), "@composed@"), /"B".*"Hidden"/s);
@@ -296,6 +316,7 @@ describe("the server's guards", SUITE, () => {
       [["serve"], 2, /needs a DIR/],
       [["view", join(folder, "none.usda")], 1, /none\.usda/],
       [["serve", outside, "--port", port], 1, /may be in use/],
+      [["serve", outside, "--host", "localhost"], 2, /--host takes an IPv4 address, not "localhost"/],
       [["serve", outside], 2, /SCRIM_TOKEN must be/, "short"],
     ];
     for (const [args, code, message, SCRIM_TOKEN] of cases) {
