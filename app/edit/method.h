@@ -7,6 +7,8 @@
 #include "base/error.h"
 #include "service.h"
 
+struct sc_prim;
+
 typedef enum edit_type {
     EDIT_STRING,
     EDIT_COUNT, /* a whole number from 0 */
@@ -66,7 +68,7 @@ typedef struct edit_method {
 /* The groups, one to a file. service.c lists them. */
 extern const edit_method edit_catalogue_methods[], edit_document_methods[], edit_change_methods[],
     edit_twin_methods[], edit_prim_methods[], edit_world_methods[], edit_entity_methods[],
-    edit_stage_methods[], edit_patch_methods[];
+    edit_stage_methods[], edit_patch_methods[], edit_dome_methods[];
 
 /* SCRIM_ERROR_ARGUMENT unless the parameters are those that the method takes. */
 SCRIM_NODISCARD scrim_status edit_check_parameters(edit_call *call);
@@ -98,6 +100,7 @@ void edit_put_generation(edit_call *call);
 void edit_put_warnings(edit_call *call); /* about the accepted `batch`, if it has any */
 scrim_status edit_find_prim(edit_call *call, scrim_prim *prim); /* at `path`; it puts the generation too */
 scrim_status edit_find_projection(edit_call *call, scrim_projection **projection);
+bool edit_is_dome(const scrim_context *context, const struct sc_prim *prim);
 #define EDIT_PREVIEW EDIT_TAKES("preview", COUNT, "A preview's id, instead of the mount.")
 
 #endif

@@ -120,9 +120,9 @@ scrim_status edit_service_open(edit_service *service, scrim_context *context, co
                                scrim_error *error)
 {
     static const edit_method *const groups[] = {
-        edit_catalogue_methods, edit_document_methods, edit_change_methods,
-        edit_twin_methods,      edit_prim_methods,     edit_world_methods,
-        edit_entity_methods,    edit_stage_methods,    edit_patch_methods};
+        edit_catalogue_methods, edit_document_methods, edit_change_methods, edit_twin_methods,
+        edit_prim_methods,      edit_world_methods,    edit_entity_methods, edit_stage_methods,
+        edit_patch_methods,     edit_dome_methods};
     const app_edit_options *edit = &options->edit;
     *service = (edit_service){.context = context, .options = options};
     sc_text_init(&service->events, context);

@@ -18,8 +18,19 @@ static double number_of(const sc_stage *stage, sc_token field, double fallback)
     return sc_value_number(sc_stage_metadata(stage, field), fallback);
 }
 
-/* Lists the prims of the usual walk that have the feature, and gives how many the walk has. */
-static uint64_t put_prims_with(edit_call *call, const char *key, sc_feature_kind feature)
+static bool is_camera(const scrim_context *context, const sc_prim *prim)
+{
+    return sc_prim_has_feature(context, prim, SC_FEATURE_CAMERA);
+}
+
+static bool has_variants(const scrim_context *context, const sc_prim *prim)
+{
+    return sc_prim_has_feature(context, prim, SC_FEATURE_VARIANTS);
+}
+
+/* Lists the wanted prims of the usual walk, and gives how many the walk has. */
+static uint64_t put_prims(edit_call *call, const char *key,
+                          bool (*wanted)(const scrim_context *, const sc_prim *))
 {
     scrim_context *context = call->service->context;
     const sc_stage *stage = scrim_document_stage(call->document);
@@ -28,7 +39,7 @@ static uint64_t put_prims_with(edit_call *call, const char *key, sc_feature_kind
     for (scrim_prim prim = scrim_prim_next(scrim_stage_prim(stage, "/"));
          scrim_prim_exists(prim) && ++count <= scrim_context_limit(context, SCRIM_LIMIT_PRIMS);
          prim = scrim_prim_next(prim))
-        if (sc_prim_has_feature(context, sc_stage_find(stage, prim.id).prim, feature))
+        if (wanted(context, sc_stage_find(stage, prim.id).prim))
             app_json_path(&call->result, prim.id);
     sc_json_end_array(&call->result);
     return count;
@@ -47,11 +58,12 @@ static scrim_status describe(edit_call *call)
     edit_put_number(json, "end_time", number_of(stage, SC_T_endTimeCode, NAN));
     edit_put_number(json, "time_codes_per_second",
                     number_of(stage, SC_T_timeCodesPerSecond, number_of(stage, SC_T_framesPerSecond, 24)));
-    uint64_t count = put_prims_with(call, "cameras", SC_FEATURE_CAMERA);
+    uint64_t count = put_prims(call, "cameras", is_camera);
     if (count > scrim_context_limit(stage->context, SCRIM_LIMIT_PRIMS))
         return sc_fail_limit(stage->context, &call->error, SCRIM_LIMIT_PRIMS,
                              "with those inside each instance, there are too many prims to look through");
-    put_prims_with(call, "variant_prims", SC_FEATURE_VARIANTS);
+    put_prims(call, "variant_prims", has_variants);
+    put_prims(call, "domes", edit_is_dome);
     edit_put_count(json, "prim_count", count);
     return sc_check(stage->context, mark, SCRIM_OK, &call->error);
 }
@@ -155,9 +167,9 @@ static const char *const formats[] = {"usdz", "glb", NULL};
 
 /* clang-format off */
 const edit_method edit_stage_methods[] = {
-    {"stage.describe", describe, EDIT_READS, "Gives a stage's metadata, and finds its cameras and variant sets.",
+    {"stage.describe", describe, EDIT_READS, "Gives a stage's metadata, and finds its cameras, domes and variant sets.",
      "generation, default_prim, up_axis, meters_per_unit, start_time, end_time, time_codes_per_second, "
-     "cameras, variant_prims, prim_count.", {EDIT_DOC}},
+     "cameras, variant_prims, domes, prim_count.", {EDIT_DOC}},
     {"prim.properties", list_properties, EDIT_READS, "Gives each property's value, and where that comes from.",
      "generation; properties, each with its name and what `scrim explain --json` gives.",
      {EDIT_DOC, EDIT_NEEDS("path", STRING, "A prim's path."),

@@ -110,6 +110,46 @@ describe("the viewer", () => {
     await tab.button("Pause").click();
   });
 
+  test("lights the scene by a dome's image, shows it behind, and says if it is missing", async () => {
+    // Blue above; below, red from +X, which is the image's left, and green from -X.
+    const texel = (i: number) =>
+      i < 16 ? [0, 0, 128, 129] : i % 8 < 4 ? [128, 0, 0, 129] : [0, 128, 0, 129];
+    const sky = Buffer.concat([
+      Buffer.from("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 4 +X 8\n"),
+      Buffer.from(Array.from({ length: 32 }, (_, i) => texel(i)).flat()),
+    ]);
+    const lit = `#usda 1.0\n(upAxis = "Z")
+      def DomeLight_1 "Sky" {
+        asset inputs:texture:file = @sky.hdr@
+      }
+      def Sphere "Ball" {
+        color3f[] primvars:displayColor = [(1, 1, 1)]
+      }
+      def Camera "Front" {
+        float2 clippingRange = (0.1, 100)
+        float focalLength = 10
+        double3 xformOp:translate = (0, -4, 0)
+        float xformOp:rotateX = 90
+        uniform token[] xformOpOrder = ["xformOp:translate", "xformOp:rotateX"]
+      }`;
+    await tab.drop({ "lit.usda": lit });
+    await tab.prim("Sky").waitFor();
+    await tab.button("Use the stage's lights").click();
+    await page.getByRole("alert").getByText("/Sky: the image @sky.hdr@ was not found").waitFor();
+    await tab.button("Dismiss").click();
+    await tab.drop({ "sky.hdr": sky });
+    await page.locator('[aria-label="Use the stage\'s lights"][aria-pressed=false]').click();
+    await page.getByLabel("Camera").selectOption("Front");
+    await eventually(async () => {
+      const picture = await tab.picture();
+      const { width, height } = picture.image;
+      const hueAt = (x: number, y: number) =>
+        picture.hue(Math.round(width / 2 + x * height), Math.round(height / 2 - y * height));
+      assert.deepEqual([hueAt(0, 0.45), hueAt(0.45, -0.45), hueAt(-0.45, -0.45)], ["b", "r", "g"], "behind");
+      assert.deepEqual([hueAt(0, 0.14), hueAt(0.1, -0.1), hueAt(-0.1, -0.1)], ["b", "r", "g"], "on the ball");
+    });
+  });
+
   test("lists and searches 100,000 prims in a screenful of rows, by keyboard", async () => {
     await tab.drop({
       "many.usda": usda(Array.from({ length: 100_000 }, (_, i) => `def "P${i}" {\n}`).join("\n")),

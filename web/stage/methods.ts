@@ -83,6 +83,7 @@ export interface StageInfo extends Generation {
   prim_count: number;
   cameras: string[];
   /** The prims that have variant sets. */
+  domes: string[];
   variant_prims: string[];
 }
 
@@ -214,7 +215,7 @@ export interface Methods {
   "document.close": Method<Doc<{ discard?: boolean }>>;
   "document.subscribe": Method<Doc, Generation>;
   "document.unsubscribe": Method<Doc>;
-  "document.apply": Method<Guarded<Batch>, Generation>;
+  "document.apply": Method<Guarded<Batch>, Generation & { warnings?: Diagnostic[] }>;
   "document.undo": Method<Guarded, Generation>;
   "document.redo": Method<Guarded, Generation>;
   "document.sync": Method<Doc<{ generation?: number }>, Generation & { snapshot: boolean; batches: Batch[] }>;

@@ -76,12 +76,9 @@ function editingTools(bench: Workbench, preview: Preview): Child[] {
 function viewingTools(preview: Preview): Child[] {
   const { picture } = preview;
   const authored = picture.lighting === "stage";
-  const relight = () => {
-    picture.light(authored ? "studio" : "stage");
-    preview.announce("layout");
-  };
+  const relight = () => preview.light(authored ? "studio" : "stage");
   return [
-    (authored || [...picture.applier.lights.keys()].some(Boolean)) &&
+    (authored || Boolean(preview.info?.domes.length) || [...picture.applier.lights.keys()].some(Boolean)) &&
       iconButton("light", "Use the stage's lights", relight, { "aria-pressed": authored }),
     iconButton("download", "Download as USDZ or GLB", () => exportAs(preview)),
   ];

@@ -26,6 +26,16 @@ export interface SimReport extends SimState {
   events: { time: number; prim: string; name: string; text: string | null }[];
 }
 
+export interface DomeLight {
+  visible: boolean;
+  radiance: number[];
+  axes: number[];
+  /** A tag, which changes with the image. The other two come only if it was not known. */
+  image?: number;
+  data?: string;
+  scale?: number;
+}
+
 export interface Question {
   request: number;
   method: string;
@@ -48,6 +58,7 @@ declare module "../stage/methods.js" {
       params: { preview?: number; component: string; limit: number };
       result: { entities: { path: string }[] };
     };
+    "entity.dome": { params: { path: string; preview?: number; known?: number }; result: DomeLight };
     "sim.play": { params: { doc: number }; result: SimState };
     "sim.step": { params: { doc: number }; result: SimState };
     "sim.pause": { params: object; result: SimState };

@@ -8,6 +8,8 @@ import { Scene } from "@babylonjs/core/scene.js";
 
 import { SceneApplier } from "../stage/babylon/applier.js";
 import type { Patch } from "../stage/patch.js";
+import type { Stage } from "../stage/stage.js";
+import { Dome } from "./dome.js";
 import { Studio } from "./studio.js";
 
 export interface Box {
@@ -38,6 +40,7 @@ function createTint(scene: Scene): PBRMaterial {
 export class Picture {
   readonly scene: Scene;
   readonly applier: SceneApplier;
+  readonly dome: Dome;
   /** Of everything, and of the selection, as `prepare()` last found them. */
   bounds = NOTHING;
   selectionBounds: Box | null = null;
@@ -65,6 +68,7 @@ export class Picture {
     this.scene.useRightHandedSystem = true;
     this.scene.clearColor = new Color4(0.125, 0.133, 0.165, 1);
     this.studio = new Studio(this.scene);
+    this.dome = new Dome(this.scene);
     this.tint = createTint(this.scene);
     this.applier = new SceneApplier(this.scene, {
       onMesh: (mesh) => (mesh.receiveShadows = true),
@@ -102,6 +106,15 @@ export class Picture {
     this.touch();
   }
 
+  /** Brings the dome up to date with those of the stage. */
+  async followDomes(stage: Stage, paths: string[]): Promise<void> {
+    const wanted = this.lighting === "stage" ? paths : [];
+    if (!wanted.length && !this.dome.path && !this.dome.fault) return;
+    this.decoding++;
+    if (await this.dome.follow(stage, wanted).finally(() => this.decoding--)) this.changed = true;
+    this.invalidate();
+  }
+
   drag(ghost: Matrix | null): void {
     this.ghost = ghost;
     this.invalidate();
@@ -132,9 +145,12 @@ export class Picture {
     const size = found ? Vector3.Distance(found.min, found.max) : 0;
     const { min, max } = (this.bounds = found && size > 0 && Number.isFinite(size) ? found : NOTHING);
     this.studio.fit(this.applier.meshes, Vector3.Center(min, max), Vector3.Distance(min, max) / 2, min.y);
-    this.studio.switchLamps(this.lighting === "studio");
-    for (const light of this.applier.lights.values()) {
-      if (light.isEnabled(false) !== (this.lighting === "stage")) light.setEnabled(this.lighting === "stage");
+    this.studio.switchLamps(this.lighting === "studio", this.dome.environment);
+    for (const [path, light] of this.applier.lights) {
+      // The dome stands in for its even glow, and for a preview's own light.
+      const replaced = this.dome.path !== undefined && (path === this.dome.path || !path);
+      const shines = this.lighting === "stage" && !replaced;
+      if (light.isEnabled(false) !== shines) light.setEnabled(shines);
     }
   }
 

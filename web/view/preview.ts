@@ -3,10 +3,11 @@ import type { Engine } from "@babylonjs/core/Engines/engine.js";
 
 import type { DocumentInfo, Layer, Op, StageInfo } from "../stage/methods.js";
 import type { Stage } from "../stage/stage.js";
+import { tell } from "./dialogs.js";
 import { merged } from "./dom.js";
 import { Outline } from "./outline.js";
 import { isWithin } from "./paths.js";
-import { Picture } from "./picture.js";
+import { type Lighting, Picture } from "./picture.js";
 import type { View } from "./view.js";
 
 /** "layout" is the views and what is chosen in them; "stage" is anything that is composed. */
@@ -87,8 +88,17 @@ export class Preview {
     return this.pose();
   }
 
+  async light(lighting: Lighting): Promise<void> {
+    this.picture.light(lighting);
+    this.announce("layout");
+    await this.followDomes();
+    if (this.picture.dome.fault) tell(this.picture.dome.fault, "fault");
+  }
+
   async apply(label: string, ...ops: Op[]): Promise<void> {
-    await this.stage.apply(ops, { layer: this.layer, label });
+    const { client, doc } = this.stage;
+    const { warnings: [slip] = [] } = await client.call("document.apply", { doc, layer: this.layer, ops, label });
+    if (slip) tell(`${slip.path}: ${slip.message}. ${slip.mend ?? ""}`, "fault");
   }
 
   /** Follows a prim that has a new path. */
@@ -121,11 +131,15 @@ export class Preview {
     }
     this.range = await this.findRange();
     await this.readDocument();
+    await this.followDomes();
     this.announce("stage");
   });
 
+  private readonly followDomes = merged(() => this.picture.followDomes(this.stage, this.info?.domes ?? []));
+
   private readonly pose = merged(async () => {
     await this.stage.setTime(this.time);
+    await this.followDomes();
     this.announce("time");
   });
 

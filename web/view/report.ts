@@ -39,7 +39,9 @@ export function reportPanel(bench: Workbench, badge: (count: number) => void): H
   const redraw = bench.draws(element, [], (preview) => {
     const { info, picture, timings, document } = preview;
     const { diagnostics, missingAssets, failure } = problems;
-    const faults = [failure, document.warning, ...picture.warnings].filter((fault) => fault !== null);
+    const faults = [failure, document.warning, picture.dome.fault, ...picture.warnings].filter(
+      (fault) => fault !== null,
+    );
     fill(
       element,
       ...faults.map((fault) => h("p", { class: "card error" }, fault)),

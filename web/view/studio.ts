@@ -1,22 +1,18 @@
 // A photographer's studio, computed and not downloaded, that fits itself around a subject of any size.
-import { Constants } from "@babylonjs/core/Engines/constants.js";
 import { DirectionalLight } from "@babylonjs/core/Lights/directionalLight.js";
 import { ShadowGenerator } from "@babylonjs/core/Lights/Shadows/shadowGenerator.js";
 import { BackgroundMaterial } from "@babylonjs/core/Materials/Background/backgroundMaterial.js";
 import { ImageProcessingConfiguration } from "@babylonjs/core/Materials/imageProcessingConfiguration.js";
-import "@babylonjs/core/Materials/Textures/baseTexture.polynomial.js";
-import type { InternalTexture } from "@babylonjs/core/Materials/Textures/internalTexture.js";
-import { RawCubeTexture } from "@babylonjs/core/Materials/Textures/rawCubeTexture.js";
+import type { RawCubeTexture } from "@babylonjs/core/Materials/Textures/rawCubeTexture.js";
 import { Color3, Color4 } from "@babylonjs/core/Maths/math.color.js";
 import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
-import { SphericalHarmonics, SphericalPolynomial } from "@babylonjs/core/Maths/sphericalPolynomial.js";
 import { CreateGround } from "@babylonjs/core/Meshes/Builders/groundBuilder.js";
 import { CreateLineSystem } from "@babylonjs/core/Meshes/Builders/linesBuilder.js";
 import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
-import { ToHalfFloat } from "@babylonjs/core/Misc/textureTools.js";
 import type { Scene } from "@babylonjs/core/scene.js";
 
-const SIZE = 64;
+import { createEnvironment } from "./environment.js";
+
 const GRID_REACH = 14;
 const KEY = new Vector3(-0.5, 0.75, 0.7).normalize();
 
@@ -39,16 +35,6 @@ const LAMPS = [
 const FLOOR = new Color3(0.1, 0.09, 0.08);
 const CEILING = new Color3(0.26, 0.28, 0.33);
 
-const FACES: ((u: number, v: number) => Vector3)[] = [
-  (u, v) => new Vector3(1, -v, -u),
-  (u, v) => new Vector3(-1, -v, u),
-  (u, v) => new Vector3(u, 1, v),
-  (u, v) => new Vector3(u, -1, -v),
-  (u, v) => new Vector3(u, -v, 1),
-  (u, v) => new Vector3(-u, -v, -1),
-];
-
-/** The light that arrives from `direction`, blurred by `blur` radians. */
 function radiance(direction: Vector3, blur: number): Color3 {
   const sum = Color3.Lerp(FLOOR, CEILING, 0.5 + 0.5 * Math.tanh(direction.y / (0.08 + blur)));
   for (const { toward, width, color } of LAMPS) {
@@ -56,52 +42,6 @@ function radiance(direction: Vector3, blur: number): Color3 {
     color.scaleAndAddToRef((width ** 2 / variance) * Math.exp((direction.dot(toward) - 1) / variance), sum);
   }
   return sum;
-}
-
-/** Through the centre of each texel of a face; not of unit length. */
-function rays(face: (typeof FACES)[number], size: number): Vector3[] {
-  const centre = (i: number) => (2 * i + 1) / size - 1;
-  return Array.from({ length: size * size }, (_, i) => face(centre(i % size), centre(Math.floor(i / size))));
-}
-
-function specularLevel(size: number): Uint16Array[] {
-  const blur = Math.min(1.5 / size - 1.5 / SIZE, 0.9);
-  return FACES.map((face) => {
-    const texels = rays(face, size).flatMap((ray) => [...radiance(ray.normalize(), blur).asArray(), 1]);
-    return Uint16Array.from(texels, ToHalfFloat);
-  });
-}
-
-function irradiance(): SphericalPolynomial {
-  const size = 12;
-  const harmonics = new SphericalHarmonics();
-  for (const ray of FACES.flatMap((face) => rays(face, size))) {
-    const solidAngle = (2 / size) ** 2 / ray.length() ** 3;
-    harmonics.addLight(ray.normalize(), radiance(ray, 0), solidAngle);
-  }
-  harmonics.convertIncidentRadianceToIrradiance();
-  harmonics.convertIrradianceToLambertianRadiance();
-  return SphericalPolynomial.FromHarmonics(harmonics);
-}
-
-function createEnvironment(scene: Scene): RawCubeTexture {
-  const format = Constants.TEXTUREFORMAT_RGBA;
-  const type = Constants.TEXTURETYPE_HALF_FLOAT;
-  const cube = new RawCubeTexture(scene, specularLevel(SIZE), SIZE, format, type, true);
-  const texture = cube.getInternalTexture() as InternalTexture;
-  for (let level = 1; SIZE >> level; level++) {
-    // The engine takes a level's size from the texture.
-    texture.width = texture.height = SIZE >> level;
-    scene
-      .getEngine()
-      .updateRawCubeTexture(texture, specularLevel(SIZE >> level), format, type, false, null, level);
-  }
-  texture.width = texture.height = SIZE;
-  cube.gammaSpace = false;
-  cube.invertZ = true; // Undoes the flip that Babylon.js applies in a right-handed scene.
-  cube.lodGenerationScale = 0.8;
-  cube.sphericalPolynomial = irradiance();
-  return cube;
 }
 
 /** Lines that fade with distance, `GRID_REACH` cells each way from the origin. */
@@ -135,13 +75,14 @@ function createFloor(scene: Scene): Mesh {
 }
 
 export class Studio {
+  private readonly environment: RawCubeTexture;
   private readonly key: DirectionalLight;
   private readonly shadows: ShadowGenerator;
   private readonly floor: Mesh;
   private readonly grid: Mesh;
 
   constructor(private readonly scene: Scene) {
-    scene.environmentTexture = createEnvironment(scene);
+    scene.environmentTexture = this.environment = createEnvironment(scene, radiance);
     scene.imageProcessingConfiguration.toneMappingEnabled = true;
     scene.imageProcessingConfiguration.toneMappingType =
       ImageProcessingConfiguration.TONEMAPPING_KHR_PBR_NEUTRAL;
@@ -156,11 +97,12 @@ export class Studio {
     this.floor.alphaIndex = this.grid.alphaIndex = 0; // Before the scene's own see-through surfaces.
   }
 
-  /** With its lamps off, a little light remains so that nothing is black. */
-  switchLamps(on: boolean): void {
+  /** With its lamps off and no `dome` in their place, a little light remains so that nothing is black. */
+  switchLamps(on: boolean, dome?: RawCubeTexture): void {
     this.key.setEnabled(on);
     this.floor.setEnabled(on);
-    this.scene.environmentIntensity = on ? 1 : 0.15;
+    this.scene.environmentTexture = dome ?? this.environment;
+    this.scene.environmentIntensity = on || dome ? 1 : 0.15;
   }
 
   /** Lights `meshes`, which lie within `radius` of `centre` and no lower than `floorY`. */

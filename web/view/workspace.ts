@@ -58,7 +58,7 @@ async function restore(
   { layer, lighting, selection, time, views }: Kept,
 ): Promise<void> {
   preview.layer = checkedLayer(layer);
-  preview.picture.light(lighting === "stage" ? lighting : "studio");
+  await preview.light(lighting === "stage" ? lighting : "studio");
   for (const view of views) bench.addView(preview, checkedView(view));
   if (time !== undefined) await preview.setTime(time);
   if (selection) preview.select((await preview.stage.prim(selection)).path);
