@@ -199,8 +199,16 @@ describe("the editor", () => {
 
   test("opens a file that another program wrote, simulates it, and plots a port", async () => {
     writeFileSync(`${folder}/falling.usda`, FALLING);
-    await (await tab.panel("Files")).getByRole("button", { name: "falling.usda" }).click();
+    const listed = (await tab.panel("Files")).getByRole("button", { name: "falling.usda" });
+    const opening = page.getByRole("status", { name: "Opening falling.usda" });
+    await listed.waitFor();
+    server.child.kill("SIGSTOP");
+    await listed
+      .click()
+      .then(() => opening.waitFor())
+      .finally(() => server.child.kill("SIGCONT"));
     await tab.prim("Ball").waitFor();
+    assert.equal(await opening.count(), 0);
     const resting = await tab.find("r");
     await tab.panel("Run");
     await tab.button("Run the simulation").click();

@@ -85,6 +85,10 @@ export function select<T extends string>(
   return element;
 }
 
+export function spinner(): HTMLElement {
+  return h("span", { class: "spinner", "aria-hidden": true });
+}
+
 export function note(text: string): HTMLElement {
   return h("p", { class: "note" }, text);
 }

@@ -1,6 +1,6 @@
 // The top of the page: a tab for each open document, and what can be done to the focused one.
 import { exportAs, redo, reload, save, undo } from "./commands.js";
-import { button, type Child, fill, h, iconButton, select } from "./dom.js";
+import { button, type Child, fill, h, iconButton, select, spinner } from "./dom.js";
 import { showKeys } from "./keys.js";
 import type { Preview } from "./preview.js";
 import { LAYERS } from "./view.js";
@@ -24,6 +24,15 @@ function documentTab(bench: Workbench, preview: Preview): HTMLElement {
       iconButton("close", `Close ${name}`, () => {
         bench.close(preview);
       }),
+  );
+}
+
+function openingTab(name: string): HTMLElement {
+  return h(
+    "span",
+    { class: "document opening", role: "status", "aria-label": `Opening ${name}` },
+    spinner(),
+    name,
   );
 }
 
@@ -88,11 +97,15 @@ function viewingTools(preview: Preview): Child[] {
 export function header(bench: Workbench, openers: () => Child[]): HTMLElement {
   const documents = h("nav", { class: "documents", "aria-label": "Open documents" });
   const tools = h("div", { class: "tools" });
-  bench.on(["document", "layout", "tool"], () => {
+  bench.on(["document", "layout", "tool", "opening"], () => {
     const preview = bench.focused;
     const title = preview?.document.name ?? bench.server?.name;
     document.title = title ? `${title} · scrim` : "scrim";
-    fill(documents, ...bench.previews.map((each) => documentTab(bench, each)));
+    fill(
+      documents,
+      ...bench.previews.map((each) => documentTab(bench, each)),
+      ...bench.opening.map(openingTab),
+    );
     fill(
       tools,
       ...(preview

@@ -1,6 +1,7 @@
 // The page without a server: stages are composed in a worker, from files that never leave the browser.
 import { openStage } from "../stage/open.js";
 import { type Bundle, chooseRoot, hasLayer } from "./intake.js";
+import { nameOf } from "./paths.js";
 import type { Workbench } from "./workbench.js";
 
 export class Local {
@@ -26,8 +27,12 @@ export class Local {
     return hasLayer(new Map([...this.bundle].filter(([path]) => path !== this.root)));
   }
 
+  private open(bundle: Bundle, fileName: string): Promise<void> {
+    return this.bench.opens(nameOf(fileName), this.load(bundle, fileName));
+  }
+
   /** What is open stays until the new stage is, so a bad file costs nothing. */
-  private async open(bundle: Bundle, fileName: string): Promise<void> {
+  private async load(bundle: Bundle, fileName: string): Promise<void> {
     const { bench } = this;
     this.opening?.abort();
     const { signal } = (this.opening = new AbortController());

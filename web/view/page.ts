@@ -2,7 +2,7 @@
 import { messageOf } from "../messages.js";
 import { tell } from "./dialogs.js";
 import { Docks } from "./docks.js";
-import { button, h, icon, iconButton, note } from "./dom.js";
+import { button, h, icon, iconButton, note, spinner } from "./dom.js";
 import { filesPanel } from "./files.js";
 import { conflictBanner, header } from "./header.js";
 import { type Bundle, chooseFiles, readDrop } from "./intake.js";
@@ -77,12 +77,17 @@ function welcome(): HTMLElement {
   return h("div", { class: "welcome" }, icon("shape"), ...words);
 }
 
+function waiting(name: string): HTMLElement {
+  return h("div", { class: "welcome" }, spinner(), note(`Opening ${name}…`));
+}
+
 function viewsArea(): HTMLElement {
   const element = h("div", { class: "views" });
   const empty = welcome();
-  bench.on(["layout", "stage", "tool"], () => {
+  bench.on(["layout", "stage", "tool", "opening"], () => {
     const views = bench.focused?.views ?? [];
-    const wanted = views.length ? views.map((view) => view.element) : [empty];
+    const [name] = bench.opening;
+    const wanted = views.length ? views.map((view) => view.element) : [name ? waiting(name) : empty];
     const same =
       wanted.length === element.children.length && wanted.every((child, i) => child === element.children[i]);
     if (!same) element.replaceChildren(...wanted);
@@ -113,6 +118,7 @@ function addPanels(tree: Tree): void {
 }
 
 function begin(): void {
+  document.getElementById("starting")?.remove();
   const tree = new Tree(bench);
   const timeline = new Timeline(bench);
   const openers = () =>

@@ -11,7 +11,8 @@ import { type Lighting, Picture } from "./picture.js";
 import type { View } from "./view.js";
 
 /** "layout" is the views and what is chosen in them; "stage" is anything that is composed. */
-export type Topic = "focus" | "layout" | "selection" | "stage" | "document" | "time" | "tool" | "files";
+export type Topic =
+  "focus" | "layout" | "selection" | "stage" | "document" | "time" | "tool" | "files" | "opening";
 
 /** How many animated prims are searched for keys when a stage states no range. */
 const PRIMS_SAMPLED = 16;
@@ -97,7 +98,12 @@ export class Preview {
 
   async apply(label: string, ...ops: Op[]): Promise<void> {
     const { client, doc } = this.stage;
-    const { warnings: [slip] = [] } = await client.call("document.apply", { doc, layer: this.layer, ops, label });
+    const { warnings: [slip] = [] } = await client.call("document.apply", {
+      doc,
+      layer: this.layer,
+      ops,
+      label,
+    });
     if (slip) tell(`${slip.path}: ${slip.message}. ${slip.mend ?? ""}`, "fault");
   }
 

@@ -9,6 +9,7 @@ import { ask, askFor, tell } from "./dialogs.js";
 import { merged, note } from "./dom.js";
 import { type Bundle, chooseRoot, hasLayer } from "./intake.js";
 import type { Question } from "./methods.js";
+import { nameOf } from "./paths.js";
 import type { Preview } from "./preview.js";
 import { answer } from "./viewport.js";
 import type { Workbench } from "./workbench.js";
@@ -66,13 +67,8 @@ export class Remote {
     }
   }
 
-  async open(path: string): Promise<Preview> {
-    const began = performance.now();
-    const document = await this.client.call("document.open", { path });
-    const opened = performance.now() - began;
-    const preview = await this.show(document);
-    preview.timings.Composed ??= opened;
-    return preview;
+  open(path: string): Promise<Preview> {
+    return this.bench.opens(nameOf(path), this.load(path));
   }
 
   async create(): Promise<void> {
@@ -99,6 +95,15 @@ export class Remote {
     const root = hasLayer(bundle) ? await chooseRoot(bundle) : null;
     if (root) this.bench.focus(await this.open(root));
     else tell("The files are in the project.");
+  }
+
+  private async load(path: string): Promise<Preview> {
+    const began = performance.now();
+    const document = await this.client.call("document.open", { path });
+    const opened = performance.now() - began;
+    const preview = await this.show(document);
+    preview.timings.Composed ??= opened;
+    return preview;
   }
 
   private async upload(path: string, bytes: Uint8Array, overwrite: boolean): Promise<void> {

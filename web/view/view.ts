@@ -1,7 +1,7 @@
 // One view of a preview: a camera and a canvas, or the document's text.
 import type { Layer } from "../stage/methods.js";
 import type { Size } from "./budget.js";
-import { type Choice, fill, h, iconButton, merged, note, select, setAttributes } from "./dom.js";
+import { type Choice, fill, h, iconButton, merged, note, select, setAttributes, spinner } from "./dom.js";
 import { Gizmo } from "./gizmo.js";
 import { Lens } from "./lens.js";
 import { listenForSteering, Orbit, type Pose } from "./orbit.js";
@@ -74,7 +74,7 @@ export class View implements Surface {
     this.gizmo = new Gizmo(preview, () => (bench.edits ? bench.tool : null));
     this.element.append(
       this.bar,
-      h("div", { class: "surface" }, this.canvas, this.gizmo.element, this.remark, this.text),
+      h("div", { class: "surface" }, this.canvas, this.gizmo.element, this.remark, this.text, spinner()),
     );
     this.element.addEventListener("focusin", () => (preview.focusedView = this));
     listenForSteering(this.canvas, this.steer.bind(this), (event) => void this.pick(event));

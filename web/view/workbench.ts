@@ -20,6 +20,8 @@ export class Workbench {
   server?: ServerInfo;
   client?: Client;
   files: ListedFile[] = [];
+  /** The names of the files that are being opened. */
+  readonly opening: string[] = [];
   /** Called whenever something has changed that a workspace holds. */
   remember: () => void = () => undefined;
   private readonly events = new EventTarget();
@@ -58,6 +60,18 @@ export class Workbench {
   announce(topic: Topic): void {
     this.events.dispatchEvent(new Event(topic));
     this.remember();
+  }
+
+  /** Lists a file as opening until `work` ends. */
+  async opens<T>(name: string, work: Promise<T>): Promise<T> {
+    this.opening.push(name);
+    this.announce("opening");
+    try {
+      return await work;
+    } finally {
+      this.opening.splice(this.opening.indexOf(name), 1);
+      this.announce("opening");
+    }
   }
 
   /** Makes a preview with no views. It is the caller's to focus. */
