@@ -2,7 +2,7 @@
 PREFIX ?= /usr/local
 WHOLE = $(GRID) -DSCRIM_VIEW=ON
 
-.PHONY: install deb test-install check-interface renew-interface check-rooms
+.PHONY: install deb test-install test-manual check-interface renew-interface check-rooms
 
 install: build/view/page.js
 	tools/need native view grid
@@ -20,6 +20,15 @@ test-install: deb
 	tools/need install-tests
 	tests/install/package build/scrim_*.deb
 	tests/install/fetch
+
+# PAGES=docs/a.md checks only that page.
+test-manual: build/package/package.json
+	tools/need native view grid manual
+	$(call build,build,$(WHOLE),distribution)
+	python3 -B tests/manual/check_manual.py --jobs $(JOBS) $(PAGES)
+
+build/package/package.json: $(wildcard web/*.ts web/package/*.* web/package/*/*.ts web/stage/*.ts web/stage/*/*.ts)
+	$(MAKE) package
 
 check-interface: check-rooms
 renew-interface: INTERFACE_FLAGS = --renew
