@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "asset/address.h"
+#include "base/os_write.h"
 #include "document/document.h"
 
 enum { MOST_STORE_DEPTH = 64 };
@@ -125,14 +126,17 @@ static scrim_status replace_parameter(edit_call *call, const char *name, const c
     return SCRIM_OK;
 }
 
-/* Checks where a parameter leads, and makes a relative one start from the folder. */
+/* Checks where a parameter leads, and makes a relative one start from the folder. A page has no other way to
+ * make a folder than to write into it. */
 static scrim_status confine(const char *folder, edit_call *call, const char *name, bool writes)
 {
     const char *given = edit_string(call, name), *path = given;
     char real[SC_OS_MAX_NAME], whole[2 * SC_OS_MAX_NAME];
     sc_whereabouts found;
     if (!strstr(given, "://")) {
-        SC_TRY(serve_place(folder, given, real, &call->error));
+        SC_TRY((writes ? serve_place_visible : serve_place)(folder, given, real, &call->error));
+        if (writes)
+            SC_TRY(sc_os_make_folder_for(real, &call->error));
         snprintf(whole, sizeof whole, "%s/%s", folder, given);
         SC_TRY(replace_parameter(call, name, *given == '/' ? given : whole));
         path = edit_string(call, name);

@@ -1,6 +1,6 @@
 // The editor, in tabs of one `scrim serve`. Each test goes on from the one before.
 import assert from "node:assert/strict";
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { after, describe, test } from "node:test";
 
 import { cleanUp, makeFolder, Server, usda } from "../serve/support.js";
@@ -53,6 +53,7 @@ async function answer(fields: Record<string, string>): Promise<void> {
   for (const [label, text] of Object.entries(fields))
     await page.getByRole("dialog").getByLabel(label, { exact: true }).fill(text);
   await page.keyboard.press("Enter");
+  await page.locator("dialog form[aria-busy]").waitFor({ state: "detached" });
 }
 
 describe("the editor", () => {
@@ -170,15 +171,31 @@ describe("the editor", () => {
   });
 
   test("saves into another folder with its references, and offers that folder the next time", async () => {
-    mkdirSync(`${folder}/old`);
     await tab.prim("Post").click();
     await page.keyboard.press("Control+Shift+S");
-    await answer({ "Path in the project": "old/copy.usda" });
+    await answer({ "Path in the project": "old/copy" });
     await page.getByText("Saved copy.usda").waitFor();
     assert.ok(onDisk("old/copy.usda").includes("references = @../crate.usda@</Crate>"));
     await page.keyboard.press("Control+Shift+S");
     await tab.expectField("Path in the project", "old/copy.usda");
     await tab.button("Cancel").click();
+  });
+
+  test("keeps a refused answer to be mended, warns of an unknown type, and shows a new shape's defaults", async () => {
+    await tab.button("Add a prim").click();
+    await tab.expectField("Parent", "/Yard");
+    await answer({ Name: "new ball", Type: "Spehre" });
+    await page.getByRole("dialog").getByText("is not a valid prim name").waitFor();
+    await answer({ Name: "Odd" });
+    const warning = page.getByRole("alert").getByText("Did you mean Sphere?");
+    await warning.waitFor();
+    await tab.button("Add a prim").click();
+    await answer({ Name: "Ball", Type: "Sphere" });
+    await tab.panel("Properties");
+    await tab.expectField("radius", "1");
+    assert.equal(await warning.count(), 0);
+    await page.keyboard.press("Control+S");
+    await page.getByLabel("Unsaved").waitFor({ state: "hidden" });
   });
 
   test("says that a file has gone, and offers nothing to load in its place", async () => {
@@ -191,6 +208,7 @@ describe("the editor", () => {
     const files = { "new.png": "new", "crate.usda": usda(""), "yard.usda": usda("") };
     await tab.drop(files);
     const question = page.getByRole("dialog", { name: "Replace these files?" });
+    await question.waitFor();
     assert.deepEqual(await question.locator("p").allInnerTexts(), ["crate.usda", "yard.usda"]);
     await tab.button("Cancel").click();
     await page.locator("body:not(.busy)").waitFor();
@@ -220,6 +238,14 @@ describe("the editor", () => {
     await tab.button("Stop and put bodies back").click();
     await eventually(async () => {
       assert.deepEqual(await tab.find("r"), resting);
+    });
+  });
+
+  test("keeps the focused document's tab in sight when the tabs do not fit", async () => {
+    await page.setViewportSize({ width: 280, height: 480 });
+    await eventually(async () => {
+      const { x, width } = (await tab.button("Close falling.usda").boundingBox()) ?? assert.fail();
+      assert.ok(x + width <= 280);
     });
   });
 });

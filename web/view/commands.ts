@@ -10,6 +10,8 @@ const TYPES =
     " ",
   );
 
+const LEAF = /^(Mesh|Cube|Sphere|Cylinder|Capsule|Cone|Plane|Camera|\w+Light)(_1)?$/;
+
 /** Runs `work`, and if that would lose something, runs it again with force once the user agrees. */
 export async function insisting(verb: string, work: (force: boolean) => Promise<unknown>): Promise<boolean> {
   try {
@@ -36,18 +38,32 @@ async function placeOf({ stage, document }: Preview): Promise<string> {
   return document.file?.startsWith(`${folder}/`) ? document.file.slice(folder.length + 1) : document.name;
 }
 
-export async function save(preview: Preview, elsewhere = false): Promise<void> {
-  const { stage, document } = preview;
-  const answers =
-    elsewhere || !document.file
-      ? await askFor("Save as", "Save", [{ label: "Path in the project", value: await placeOf(preview) }])
-      : [];
-  if (!answers) return;
-  const write = (overwrite: boolean) =>
-    stage.client.call("document.save", { doc: stage.doc, path: answers[0], overwrite });
-  if (!(await insisting("Overwrite", write))) return;
+/** A stage whose name lacks a USD extension would not be listed. */
+export function askForStagePath(
+  title: string,
+  verb: string,
+  value: string,
+  work: (path: string) => Promise<unknown>,
+): Promise<void> {
+  return askFor(title, verb, [{ label: "Path in the project", value }], ([path = ""]) =>
+    work(/\.usd[acz]?$/i.test(path) ? path : `${path}.usda`),
+  );
+}
+
+async function write(preview: Preview, path?: string): Promise<void> {
+  const { client, doc } = preview.stage;
+  const before = preview.document.warning;
+  if (!(await insisting("Overwrite", (overwrite) => client.call("document.save", { doc, path, overwrite }))))
+    return;
   await preview.readDocument();
-  tell(`Saved ${preview.document.name}`);
+  const { name, warning } = preview.document;
+  if (warning && warning !== before) tell(`Saved ${name}. ${warning}`, "fault");
+  else tell(`Saved ${name}`);
+}
+
+export async function save(preview: Preview, elsewhere = false): Promise<void> {
+  if (!elsewhere && preview.document.file) await write(preview);
+  else await askForStagePath("Save as", "Save", await placeOf(preview), (path) => write(preview, path));
 }
 
 export async function reload({ stage }: Preview): Promise<void> {
@@ -67,24 +83,30 @@ export async function exportAs({ stage, document }: Preview): Promise<void> {
   download(`${document.name.replace(/\.usd[acz]?$/i, "")}.${extension}`, await stage.export(extension));
 }
 
+/** A new prim goes under the selection, or beside it if that is a shape, a light or a camera. */
+async function parentFor({ stage, selection }: Preview): Promise<string> {
+  if (!selection) return "/";
+  return LEAF.test((await stage.prim(selection)).type_name) ? parentOf(selection) : selection;
+}
+
 export async function addPrim(preview: Preview): Promise<void> {
-  const answers = await askFor("Add a prim", "Add", [
+  const fields = [
     { label: "Name" },
-    { label: "Type", optional: true, suggestions: TYPES },
-    { label: "Parent", value: preview.selection ?? "/" },
-    { label: "Reference, such as ./part.usda", optional: true },
-  ]);
-  if (!answers) return;
-  const [name = "", type, parent = "/", reference] = answers;
-  const type_name = type === "" ? (reference ? undefined : "Xform") : type;
-  await preview.apply(`Add ${name}`, {
-    op: "AddPrim",
-    parent_path: parent,
-    name,
-    type_name,
-    ...(reference && { reference }),
+    { label: "Type", optional: true, suggestions: TYPES, placeholder: "Xform, Cube, Sphere, Camera…" },
+    { label: "Parent", value: await parentFor(preview) },
+    { label: "Reference", optional: true, placeholder: "None, or a file such as ./part.usda" },
+  ];
+  await askFor("Add a prim", "Add", fields, async ([name = "", type, parent = "/", reference]) => {
+    const type_name = type === "" ? (reference ? undefined : "Xform") : type;
+    await preview.apply(`Add ${name}`, {
+      op: "AddPrim",
+      parent_path: parent,
+      name,
+      type_name,
+      ...(reference && { reference }),
+    });
+    preview.select(childOf(parent, name));
   });
-  preview.select(childOf(parent, name));
 }
 
 /** A prim that another layer defines cannot be removed from this one, but it can be switched off. */
@@ -121,21 +143,15 @@ export async function renamePrim(preview: Preview): Promise<void> {
     { label: "Name", value: nameOf(path) },
     { label: "Parent", value: parentOf(path) },
   ];
-  const [name, parent] = (await askFor("Rename or reparent", "Move", fields)) ?? [];
-  if (name && parent) await movePrim(preview, path, childOf(parent, name));
+  await askFor("Rename or reparent", "Move", fields, ([name = "", parent = "/"]) =>
+    movePrim(preview, path, childOf(parent, name)),
+  );
 }
 
 export async function addAttribute(preview: Preview, path: string): Promise<void> {
   const types = "bool int float double string token asset float3 double3 color3f color3f[]".split(" ");
   const fields = [{ label: "Name" }, { label: "Type", suggestions: types }, { label: "Value, as in USDA" }];
-  const [name, type_name = "", value = ""] = (await askFor("Add an attribute", "Add", fields)) ?? [];
-  if (name)
-    await preview.apply(`Set ${name}`, {
-      op: "SetAttribute",
-      path,
-      name,
-      type_name,
-      value,
-      stage_units: true,
-    });
+  await askFor("Add an attribute", "Add", fields, ([name = "", type_name = "", value = ""]) =>
+    preview.apply(`Set ${name}`, { op: "SetAttribute", path, name, type_name, value, stage_units: true }),
+  );
 }

@@ -11,6 +11,17 @@ export interface FileActions {
   upload(): unknown;
 }
 
+/** The first of the paths, by folder. Those at the top come first, as they are most often the scenes. */
+function byFolder(paths: string[]): [folder: string, paths: string[]][] {
+  const folders = new Map<string, string[]>();
+  const ordered = [...paths].sort((a, b) => Number(a.includes("/")) - Number(b.includes("/")));
+  for (const path of ordered.slice(0, MOST_LISTED)) {
+    const folder = path.includes("/") ? parentOf(path) : "";
+    folders.set(folder, [...(folders.get(folder) ?? []), path]);
+  }
+  return [...folders];
+}
+
 export function filesPanel(bench: Workbench, actions: FileActions): HTMLElement {
   const filter = h("input", {
     type: "search",
@@ -27,11 +38,7 @@ export function filesPanel(bench: Workbench, actions: FileActions): HTMLElement 
       "data-key": path,
       "aria-current": current,
     });
-    element.append(
-      icon("file"),
-      h("span", { class: "name" }, nameOf(path)),
-      h("small", {}, path.includes("/") && parentOf(path)),
-    );
+    element.append(icon("file"), h("span", { class: "name" }, nameOf(path)));
     return element;
   };
   const draw = () => {
@@ -40,7 +47,11 @@ export function filesPanel(bench: Workbench, actions: FileActions): HTMLElement 
     );
     fill(
       list,
-      ...stages.slice(0, MOST_LISTED).map(({ path }) => row(path)),
+      ...byFolder(stages.map(({ path }) => path)).flatMap(([folder, paths]) => [
+        folder &&
+          h("p", { class: "folder", title: folder }, icon("folder"), h("span", { class: "name" }, folder)),
+        ...paths.map(row),
+      ]),
       !stages.length &&
         note(
           filter.value

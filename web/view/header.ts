@@ -114,6 +114,14 @@ export function header(bench: Workbench, openers: () => Child[]): HTMLElement {
       iconButton("help", "Keys (?)", () => showKeys(bench)),
     );
   });
+  // The tabs may be more than fit.
+  const reveal = () =>
+    (documents.querySelector(".opening") ?? documents.querySelector(".current"))?.scrollIntoView({
+      block: "nearest",
+      inline: "nearest",
+    });
+  bench.on(["opening"], reveal);
+  new ResizeObserver(reveal).observe(documents);
   return h("header", {}, h("h1", {}, "scrim"), documents, tools);
 }
 

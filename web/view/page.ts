@@ -61,19 +61,26 @@ function welcome(): HTMLElement {
     button("Choose files", () => take(chooseFiles(false)), { class: "primary" }),
     button("Choose a folder", () => take(chooseFiles(true))),
   );
-  const words = bench.edits
-    ? [
-        h("h2", {}, bench.server?.name),
-        note("Choose a stage under Files, or drop files here to copy them into the project."),
-        choosers,
-      ]
-    : bench.server
-      ? [h("h2", {}, bench.server.name)]
-      : [
-          h("h2", {}, "Drop a USD file, a folder or a zip"),
-          note("It is read in this browser, and sent nowhere."),
-          choosers,
-        ];
+  const words =
+    source instanceof Remote && bench.edits
+      ? [
+          h("h2", {}, bench.server?.name),
+          note("Choose a stage under Files, or drop files here to copy them into the project."),
+          h(
+            "div",
+            { class: "buttons" },
+            button("Make a stage", () => source.create(), { class: "primary" }),
+            button("Copy files in", () => take(chooseFiles(false))),
+            button("Copy a folder in", () => take(chooseFiles(true))),
+          ),
+        ]
+      : bench.server
+        ? [h("h2", {}, bench.server.name)]
+        : [
+            h("h2", {}, "Drop a USD file, a folder or a zip"),
+            note("It is read in this browser, and sent nowhere."),
+            choosers,
+          ];
   return h("div", { class: "welcome" }, icon("shape"), ...words);
 }
 

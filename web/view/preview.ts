@@ -3,7 +3,7 @@ import type { Engine } from "@babylonjs/core/Engines/engine.js";
 
 import type { DocumentInfo, Layer, Op, StageInfo } from "../stage/methods.js";
 import type { Stage } from "../stage/stage.js";
-import { tell } from "./dialogs.js";
+import { dismissFault, tell } from "./dialogs.js";
 import { merged } from "./dom.js";
 import { Outline } from "./outline.js";
 import { isWithin } from "./paths.js";
@@ -98,6 +98,7 @@ export class Preview {
 
   async apply(label: string, ...ops: Op[]): Promise<void> {
     const { client, doc } = this.stage;
+    dismissFault();
     const { warnings: [slip] = [] } = await client.call("document.apply", {
       doc,
       layer: this.layer,

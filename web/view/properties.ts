@@ -143,7 +143,9 @@ function heading(preview: Preview, prim: PrimInfo, edits: boolean): Child[] {
 
 export function propertiesPanel(bench: Workbench): HTMLElement {
   const element = h("div", { class: "sheet" });
-  let fallbacks = false;
+  /** Until the user chooses, the editor shows schema defaults for a prim that had nothing else when it was selected. */
+  let chosen: boolean | undefined;
+  let bare: string | null = null;
   let animated = false;
   const redraw = bench.draws(element, ["selection", "stage"], async (preview) => {
     const { stage, selection: path, time } = preview;
@@ -151,15 +153,20 @@ export function propertiesPanel(bench: Workbench): HTMLElement {
       fill(element, note("Click something in the scene or in the tree to see its properties."));
       return;
     }
-    const [prim, { properties }] = await Promise.all([
-      stage.prim(path),
-      stage.client.call("prim.properties", { doc: stage.doc, path, time, fallbacks }),
-    ]);
+    const prim = await stage.prim(path);
+    if (path !== bare) bare = prim.properties.length ? null : path;
+    const fallbacks = chosen ?? (bench.edits && path === bare);
+    const { properties } = await stage.client.call("prim.properties", {
+      doc: stage.doc,
+      path,
+      time,
+      fallbacks,
+    });
     const edits = bench.edits && !prim.flags.includes("in_instance");
     const rows = await Promise.all(properties.map((property) => propertyRow(preview, path, property, edits)));
     animated = properties.some(({ source = "" }) => /timeSamples|spline|clips/.test(source));
     const toggle = () => {
-      fallbacks = !fallbacks;
+      chosen = !fallbacks;
       return redraw();
     };
     const footer = h(

@@ -4,8 +4,8 @@ import { Client } from "../stage/client.js";
 import type { DocumentInfo } from "../stage/methods.js";
 import { connect } from "../stage/socket.js";
 import { Stage } from "../stage/stage.js";
-import { insisting } from "./commands.js";
-import { ask, askFor, tell } from "./dialogs.js";
+import { askForStagePath, insisting } from "./commands.js";
+import { ask, tell } from "./dialogs.js";
 import { merged, note } from "./dom.js";
 import { type Bundle, chooseRoot, hasLayer } from "./intake.js";
 import type { Question } from "./methods.js";
@@ -71,10 +71,11 @@ export class Remote {
     return this.bench.opens(nameOf(path), this.load(path));
   }
 
-  async create(): Promise<void> {
-    const [path] =
-      (await askFor("New stage", "Create", [{ label: "Path in the project", value: "untitled.usda" }])) ?? [];
-    if (!path) return;
+  create(): Promise<void> {
+    return askForStagePath("New stage", "Create", "untitled.usda", (path) => this.createAt(path));
+  }
+
+  private async createAt(path: string): Promise<void> {
     const { doc } = await this.client.call("document.create", { name: path });
     const document = await this.client.call("document.save", { doc, path }).catch(async (error: unknown) => {
       await this.client.call("document.close", { doc, discard: true });

@@ -36,7 +36,7 @@ export class Tree {
     const command = (work: (preview: Preview) => unknown) => () => bench.focused && work(bench.focused);
     const tools = bench.edits
       ? [
-          iconButton("add", "Add a prim", command(addPrim)),
+          iconButton("add", "Add a prim", command(addPrim), { title: "Add a prim (N)" }),
           iconButton("rename", "Rename or reparent (F2)", command(renamePrim)),
           iconButton("remove", "Remove (Delete)", command(removePrim)),
         ]
@@ -72,7 +72,8 @@ export class Tree {
       this.count.textContent = `${total.toLocaleString()} found${total > prims.length ? `; the first ${prims.length.toLocaleString()} are listed` : ""}`;
     } else {
       this.rows = await preview.outline.rows(preview.stage);
-      this.count.textContent = `${(preview.info?.prim_count ?? 0).toLocaleString()} prims`;
+      const count = preview.info?.prim_count ?? 0;
+      this.count.textContent = `${count.toLocaleString()} ${count === 1 ? "prim" : "prims"}`;
     }
     if (this.searched !== Boolean(text)) this.shown = null;
     this.searched = Boolean(text);

@@ -179,9 +179,7 @@ export class View implements Surface {
       ?.drawImage(engine.getRenderingCanvas() as HTMLCanvasElement, 0, 0);
     this.lens = new Lens(camera.getViewMatrix().multiply(camera.getProjectionMatrix()), canvas);
     this.gizmo.draw(this.lens);
-    this.remark.textContent =
-      document.source_error ??
-      (picture.ready && !applier.meshes.length ? "This stage has nothing to draw." : "");
+    this.remark.textContent = document.source_error ?? this.emptiness();
     this.element.ariaBusy = String(!this.current);
     timings["Last frame"] = performance.now() - began;
     return false;
@@ -192,6 +190,12 @@ export class View implements Surface {
     this.resizes.disconnect();
     this.orbit.dispose();
     this.element.remove();
+  }
+
+  private emptiness(): string {
+    const { ready, applier } = this.preview.picture;
+    if (!ready || applier.meshes.length) return "";
+    return `This stage has nothing to draw.${this.bench.edits ? " Add a prim with + under Prims, or press N." : ""}`;
   }
 
   /** Moving an authored camera leaves it as it is, and goes on from its place. */
