@@ -32,7 +32,7 @@ static const command commands[] = {
     {{"explain", "FILE [PATH]", "Show the opinions on a prim or property, and which one wins",
       FLAGS_STAGE | FLAGS_POSE | FLAGS_JSON, true},
      app_explain},
-    {{"cat", "FILE [-o OUT.usda|usdc|usdz]", "Print a layer as text, or convert, flatten or package it",
+    {{"cat", "FILE [-o OUT]", "Print a layer or the flattened stage, or write it as .usda, .usdc or .usdz",
       FLAGS_OUTPUT | FLAGS_FLATTEN | FLAGS_STAGE, false},
      app_cat},
     {{"serve", "DIR", "Edit a project folder in the browser", 0, false}, NULL},
@@ -73,9 +73,10 @@ int main(int argc, char **argv)
     const char *name = argc > 1 ? argv[1] : "";
     char help[] = "--help";
     app_prepare_brief_heap();
-    if (strcmp(name, "help") == 0 && argc == 3) {
+    if (strcmp(name, "help") == 0 && argc > 2) {
         name = argv[2];
-        argv[2] = help;
+        memmove((void *)(argv + 1), (void *)(argv + 2), (size_t)(argc - 2) * sizeof *argv);
+        argv[argc - 1] = help;
     }
     for (const command *c = commands; c < commands + SC_COUNT(commands); c++)
         if (strcmp(name, c->usage.name) == 0)

@@ -193,6 +193,9 @@ static scrim_status conclude(app_run *run, scrim_status status)
 static scrim_status run_command(app_run *run, scrim_status (*command)(app_run *run))
 {
     const app_options *options = &run->options;
+    if (options->output && strcmp(options->output, "-") == 0)
+        return sc_fail(&run->error, SCRIM_ERROR_ARGUMENT,
+                       "-o takes a path, not \"-\"; a command that can print its result does so without -o");
     bool shows_progress = !options->quiet && isatty(STDERR_FILENO);
     run->next_progress_ms = sc_os_milliseconds() + PROGRESS_AFTER_MS;
     run->context = scrim_context_create(

@@ -20,6 +20,8 @@ static void help_and_the_version_exit_with_0(void **state)
 {
     assert_prints(RUN("--help"), 0, "  check FILE");
     assert_prints(RUN("help", "tree"), 0, "--depth N");
+    assert_prints(RUN("help", "tree", "scene.usda"), 0, "--depth N");
+    assert_prints(RUN("--help"), 0, "  cat FILE [-o OUT]        Print");
     assert_prints(RUN("extract", "-h"), 0, "--variant /Prim:set=choice");
     assert_prints(RUN("--version"), 0, "scrim " SCRIM_VERSION);
 }
@@ -39,6 +41,7 @@ static void bad_usage_exits_with_2_and_says_why(void **state)
     assert_complains(RUN("tree", "scene.usda", "--limit", "size=3"), 2, "The limits are nesting");
     assert_complains(RUN("extract", "scene.usda"), 2, "needs -o DIR");
     assert_complains(RUN("cat", "scene.usda", "-o", "scene.obj"), 2, "must end in");
+    assert_complains(RUN("cat", "scene.usda", "-o", "-"), 2, "does so without -o");
 }
 
 static void bad_input_exits_with_1_and_names_the_place(void **state)
