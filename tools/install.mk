@@ -4,21 +4,31 @@ WHOLE = $(GRID) -DSCRIM_VIEW=ON
 
 .PHONY: install deb test-install test-manual check-interface renew-interface check-rooms
 
+# $(call without_modelica,COMMAND). FMI Library lies in the user's cache, and programs that link it do not start without it.
+without_modelica = $(call build,build,$(WHOLE) -DSCRIM_MODELICA=OFF,distribution) && $(1); \
+	status=$$?; cmake -S . -B build -USCRIM_MODELICA >/dev/null; exit $$status
+
+# Only bash expands the tilde in PREFIX=~/.local.
+INSTALL = cmake --install build --prefix "$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
+
 install: build/view/page.js
 	tools/need native view grid
+ifeq ($(filter modelica,$(MAKECMDGOALS)),)
+	$(call without_modelica,$(INSTALL))
+else
 	$(call build,build,$(WHOLE),distribution)
-	cmake --install build --prefix "$(PREFIX)"
+	$(INSTALL)
+endif
 
-# Debian has no FMI Library for a package to depend on, so Modelica is left out while it is made.
 deb: build/view/page.js
 	tools/need native view grid deb
 	rm -f build/scrim_*.deb
-	$(call build,build,$(WHOLE) -DSCRIM_MODELICA=OFF,distribution) && cpack --config build/CPackConfig.cmake; \
-		status=$$?; cmake -S . -B build -USCRIM_MODELICA >/dev/null; exit $$status
+	$(call without_modelica,cpack --config build/CPackConfig.cmake)
 
 test-install: deb
 	tools/need install-tests
 	tests/install/package build/scrim_*.deb
+	tests/install/prefix
 	tests/install/fetch
 
 # PAGES=docs/a.md checks only that page.

@@ -86,7 +86,8 @@ class Scratch:
 
 def prepare(folder: Path) -> Scratch:
     prefix = folder / "prefix"
-    subprocess.check_output(["cmake", "--install", CHECKOUT / "build", "--prefix", prefix])
+    # Naming the component spares install_manifest.txt, the record of a real installation.
+    subprocess.check_output(["cmake", "--install", CHECKOUT / "build", "--component=Unspecified", "--prefix", prefix])
     samples = Scratch(shutil.copytree(HERE / "files", folder / "samples"), prefix)
     samples.run('"$CHECKOUT/tests/manual/prepare"')
     return samples
