@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -62,10 +63,13 @@ class Scratch:
             errors="replace",
             start_new_session=True,
         ) as process:
+            deadline = time.monotonic() + PATIENCE
             watchdog = Timer(PATIENCE, kill, [process])
             watchdog.start()
             try:
                 yield process
+                if time.monotonic() >= deadline:
+                    raise Failed(f"it, or something that it started, ran for {PATIENCE} seconds: {command}")
             finally:
                 watchdog.cancel()
                 kill(process)
