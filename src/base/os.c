@@ -102,7 +102,8 @@ bool sc_os_list_folder(const char *folder, bool (*visit)(void *user, const char 
 #include <unistd.h>
 
 enum {
-    MAP_FROM_SIZE = 64 * 1024, /* below this, one read() is cheaper than a mapping and its faults */
+    MAP_FROM_SIZE =
+        256 * 1024, /* below this, one read() is cheaper than a mapping, its faults and its removal */
     THREAD_STACK = 8 << 20,
     YIELDS_BEFORE_SLEEP = 2000
 };
