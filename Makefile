@@ -150,7 +150,7 @@ bench-browser: package
 
 bench-peers: all web
 	tools/need browser
-	$(ESBUILD) --minify --external:module bench/peers/three.ts bench/peers/tinyusdz.ts --outdir=build/bench/peers
+	$(ESBUILD) --minify --external:module $(foreach name,page empty three tinyusdz,bench/peers/$(name).ts) --outdir=build/bench/peers
 	$(ESBUILD) --platform=node --packages=external bench/peers.ts --outdir=build/bench
 	node build/bench/peers.js $(BENCH_FLAGS)
 

@@ -4,7 +4,9 @@ import { delimiter, join } from "node:path";
 
 import { type Browser, chromium } from "playwright-core";
 
-function findChromium(): string {
+export const LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1";
+
+export function findChromium(): string {
   const folders = (process.env.PATH ?? "").split(delimiter);
   const names = ["chromium", "chromium-browser", "google-chrome"];
   const candidates = names.flatMap((name) => folders.map((folder) => join(folder, name)));
@@ -22,7 +24,7 @@ export function launch(): Promise<Browser> {
       "--enable-features=Vulkan",
       "--use-vulkan=swiftshader",
       "--use-angle=swiftshader",
-      "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+      LOOPBACK_ONLY,
     ],
   });
 }
