@@ -31,9 +31,14 @@ scrim_module(scrim_stage_wasm scrim-stage stage/bridge.c ${methods} ../app/expla
 target_include_directories(scrim_stage_wasm PRIVATE ../app ../app/edit ../src)
 target_link_options(scrim_stage_wasm PRIVATE $<$<CONFIG:Release>:LINKER:--strip-all>)
 
-# Every load downloads and compiles a whole module, so only loops that run for each byte, vertex or instance
-# trade size for speed.
-get_target_property(hot scrim SOURCES)
-list(FILTER hot INCLUDE REGEX "/src/(base/|geometry/|.*/(batches|codecs|crc|inflate|instancer|packer|read_numbers)\\.c$)")
-set_source_files_properties(${hot} TARGET_DIRECTORY scrim PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
-target_compile_options(scrim PRIVATE $<$<CONFIG:Release>:-Oz>)
+# Every load downloads a whole module, so only loops that run for each byte, vertex or instance trade size for speed.
+# A browser compiles each function when it is first called, so the rest are not merged into their callers.
+get_target_property(cold scrim SOURCES)
+set(hot ${cold})
+set(loops "/src/(base/(hash|intern|map|math|number_parse)|geometry/(channels|ears|indices|mesh|normals|tangents|validate|weld)")
+string(APPEND loops "|.*/(batches|codecs|crc|inflate|instancer|packer|read_numbers|skin))\\.c$")
+list(FILTER hot INCLUDE REGEX "${loops}")
+list(FILTER cold EXCLUDE REGEX "${loops}")
+set_property(SOURCE ${hot} TARGET_DIRECTORY scrim APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O2> -fno-lto)
+set_property(SOURCE ${cold} TARGET_DIRECTORY scrim APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-Oz>
+                                                                                   -fno-inline-functions)

@@ -39,6 +39,11 @@ static bool winding_opposes_normals(const sc_build *build)
     return opposed > 0 && opposed >= 3 * agreed;
 }
 
+static inline bool is_gap(const float *normal)
+{
+    return normal[0] == 0 && normal[1] == 0 && normal[2] == 0;
+}
+
 /* Fills the gaps in `channel`, which may be absent altogether, from `fallback`. */
 static bool fill_gaps(sc_build *build, sc_channel *channel, sc_channel fallback)
 {
@@ -51,7 +56,7 @@ static bool fill_gaps(sc_build *build, sc_channel *channel, sc_channel fallback)
         return false;
     for (size_t corner = 0; corner < build->mesh->corner_count; corner++) {
         const float *normal = sc_channel_at(*channel, 3, corner);
-        if (normal[0] == 0 && normal[1] == 0 && normal[2] == 0)
+        if (is_gap(normal))
             normal = sc_channel_at(fallback, 3, corner);
         memcpy(merged + 3 * corner, normal, 3 * sizeof *merged);
     }
@@ -69,19 +74,22 @@ static bool normalise_authored(sc_build *build, sc_channel *channel)
     return normals;
 }
 
+static sc_vec3 face_normal(const sc_build *build, const uint32_t *corners, size_t size)
+{
+    if (size < 3)
+        return any_direction;
+    sc_vec3 area = sc_vec3_scale(sc_face_area(build->mesh->points, corners, size), facing(build));
+    return sc_vec3_has_direction(area) ? sc_vec3_unit(area) : any_direction;
+}
+
 static bool add_flat(sc_build *build, sc_channel *channel)
 {
     float *normals = sc_arena_array(build->scratch, build->mesh->face_count, 3 * sizeof *normals);
     const uint32_t *map = sc_corner_faces(build), *corners = build->corners;
     if (!normals || !map)
         return false;
-    for (size_t face = 0; face < build->mesh->face_count; corners += build->sizes[face++]) {
-        sc_vec3 area = {0, 0, 0};
-        if (build->sizes[face] >= 3)
-            area =
-                sc_vec3_scale(sc_face_area(build->mesh->points, corners, build->sizes[face]), facing(build));
-        sc_vec3_store(normals + 3 * face, sc_vec3_has_direction(area) ? sc_vec3_unit(area) : any_direction);
-    }
+    for (size_t face = 0; face < build->mesh->face_count; corners += build->sizes[face++])
+        sc_vec3_store(normals + 3 * face, face_normal(build, corners, build->sizes[face]));
     return fill_gaps(build, channel, (sc_channel){normals, map});
 }
 
@@ -110,12 +118,33 @@ static void sum_areas(const sc_build *build, area_sum *sums)
     }
 }
 
+/* A map for normals of points, in which corners at a gap have their face's instead. Those are added after the
+ * points'. */
+static const uint32_t *map_around_gaps(const sc_build *build, float *normals)
+{
+    const sc_polygons *mesh = build->mesh;
+    uint32_t *map = SC_ARRAY(build->scratch, uint32_t, mesh->corner_count),
+             next = (uint32_t)mesh->point_count;
+    for (size_t face = 0, first = 0; map && face < mesh->face_count; first += build->sizes[face++]) {
+        bool used = false;
+        for (size_t corner = first; corner < first + build->sizes[face]; corner++) {
+            bool gap = is_gap(normals + 3 * (size_t)build->corners[corner]);
+            map[corner] = gap ? next : build->corners[corner];
+            used |= gap;
+        }
+        if (used)
+            sc_vec3_store(normals + 3 * (size_t)next++,
+                          face_normal(build, build->corners + first, build->sizes[face]));
+    }
+    return map;
+}
+
 /* Weighted by area. Where faces lie back to back a point has no one normal, and each face keeps its own. */
 static bool add_smooth(sc_build *build, sc_channel *channel)
 {
     size_t count = build->mesh->point_count;
     area_sum *sums = sc_arena_zeroed(build->scratch, count, sizeof *sums);
-    float *normals = sc_arena_array(build->scratch, count, 3 * sizeof *normals);
+    float *normals = sc_arena_array(build->scratch, count + build->mesh->face_count, 3 * sizeof *normals);
     if (!sums || !normals)
         return false;
     sum_areas(build, sums);
@@ -131,8 +160,8 @@ static bool add_smooth(sc_build *build, sc_channel *channel)
             gaps = true;
         sc_vec3_store(normals + 3 * point, normal);
     }
-    return fill_gaps(build, channel, (sc_channel){normals, build->corners}) &&
-           (!gaps || add_flat(build, channel));
+    const uint32_t *map = gaps ? map_around_gaps(build, normals) : build->corners;
+    return map && fill_gaps(build, channel, (sc_channel){normals, map});
 }
 
 bool sc_build_normals(sc_build *build)

@@ -51,9 +51,21 @@ static uint64_t float_bits(float value)
     return bits;
 }
 
+/* Up to three. */
 static inline bool same_floats(const float *a, const float *b, size_t count)
 {
-    if (memcmp(a, b, count * sizeof *a) == 0) /* the usual case, and quicker to tell */
+    /* Equal bits are the usual case, and quicker to tell. In wasm, memcmp() would be a call. */
+    uint64_t pairs[2] = {0};
+    uint32_t rests[2] = {0};
+    if (count >= 2) {
+        memcpy(&pairs[0], a, sizeof *pairs);
+        memcpy(&pairs[1], b, sizeof *pairs);
+    }
+    if (count % 2) {
+        memcpy(&rests[0], a + count - 1, sizeof *rests);
+        memcpy(&rests[1], b + count - 1, sizeof *rests);
+    }
+    if (pairs[0] == pairs[1] && rests[0] == rests[1])
         return true;
     for (size_t i = 0; i < count; i++)
         if (a[i] != b[i])
@@ -119,7 +131,13 @@ static const uint32_t *find_places(const sc_build *build)
 
 static inline bool same_in_channel(sc_channel channel, size_t width, uint32_t a, uint32_t b)
 {
-    return same_floats(sc_channel_at(channel, width, a), sc_channel_at(channel, width, b), width);
+    if (channel.map) {
+        a = channel.map[a];
+        b = channel.map[b];
+        if (a == b)
+            return true;
+    }
+    return same_floats(channel.values + width * a, channel.values + width * b, width);
 }
 
 static bool same_from_channel(const sc_build *build, size_t kind, uint32_t a, uint32_t b)
