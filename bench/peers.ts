@@ -79,7 +79,7 @@ async function race(file: string): Promise<void> {
       : Infinity,
   );
   const warm = median((await visit(WORKER, file, WARM_UPS + runs)).slice(WARM_UPS).map(({ ms }) => ms));
-  const own = median(Array.from({ length: runs }, () => native(file)));
+  const own = median(Array.from({ length: WARM_UPS + runs }, () => native(file)).slice(WARM_UPS));
   const figures = [bytes.length / 1e6, ours, ...theirs, Math.min(...theirs) / ours, warm, own, warm / own];
   printRow([basename(file), ...figures.map((figure) => (figure === Infinity ? "-" : figure.toFixed(1)))]);
 }
@@ -105,7 +105,7 @@ try {
   host.add("/scene", "");
   const idle: number[] = [];
   while (idle.length < runs) idle.push(...(await visit("empty.js", "", 1)).map(({ ms }) => ms));
-  const version = /\w+ [\d.]+/.exec(execFileSync(findChromium(), ["--version"]).toString())?.[0] ?? "Chromium";
+  const version = /\w+ [\d.]+/.exec(execFileSync(findChromium(), ["--version"], { stdio: "pipe" }).toString())?.[0] ?? "Chromium";
   console.log(`\nMilliseconds in ${version}; medians of ${runs}.`);
   console.log(`A worker that does nothing answers in ${median(idle).toFixed(1)}.`);
   console.log("A dash is a load that failed, or gave another number of triangles than scrim.\n");

@@ -2,6 +2,7 @@
  * all cores. Batches whose matrices would be equal share a set. */
 #include "base/parallel.h"
 #include "extract/extractor.h"
+#include "geometry/lanes.h"
 
 /* A chunk stays in the cache between being computed and being written. */
 enum { CHUNK = 4096 };
@@ -179,30 +180,24 @@ static void compute_matrices(const batcher *b, const job *j, float (*matrices)[4
  * them. */
 static sc_box survey(sc_instance_chunk *chunk, const sc_box *models)
 {
-    float centre[3], reach[3], low[4], high[4];
+    float centre[3], reach[3];
     for (int k = 0; k < 3; k++) {
         centre[k] = (float)((models->max[k] + models->min[k]) / 2);
         reach[k] = (float)((models->max[k] - models->min[k]) / 2);
     }
-    for (int k = 0; k < 4; k++)
-        high[k] = -(low[k] = FLT_MAX);
+    sc_f32x4 low = {FLT_MAX, FLT_MAX, FLT_MAX, FLT_MAX}, high = -low;
     size_t kept = 0, mirrored = 0;
     for (size_t i = 0; i < chunk->count; i++) {
-        float(*m)[4] = chunk->matrices[i], least[4], most[4];
-        for (int k = 0; k < 4; k++) {
-            float middle = centre[0] * m[0][k] + centre[1] * m[1][k] + centre[2] * m[2][k] + m[3][k];
-            float half = reach[0] * fabsf(m[0][k]) + reach[1] * fabsf(m[1][k]) + reach[2] * fabsf(m[2][k]);
-            least[k] = middle - half;
-            most[k] = middle + half;
-        }
+        float(*m)[4] = chunk->matrices[i];
+        sc_f32x4 x = sc_f32x4_load(m[0]), y = sc_f32x4_load(m[1]), z = sc_f32x4_load(m[2]);
+        sc_f32x4 middle = centre[0] * x + centre[1] * y + centre[2] * z + sc_f32x4_load(m[3]);
+        sc_f32x4 half = reach[0] * sc_f32x4_abs(x) + reach[1] * sc_f32x4_abs(y) + reach[2] * sc_f32x4_abs(z);
+        sc_f32x4 least = middle - half, most = middle + half, span = most - least;
         /* Any infinity or NaN in the matrix has reached these. */
-        if (!isfinite((most[0] - least[0]) + (most[1] - least[1]) + (most[2] - least[2]) +
-                      (most[3] - least[3])))
+        if (!isfinite(span[0] + span[1] + span[2] + span[3]))
             continue;
-        for (int k = 0; k < 4; k++) {
-            low[k] = SC_MIN(low[k], least[k]);
-            high[k] = SC_MAX(high[k], most[k]);
-        }
+        low = sc_f32x4_choose(low < least, low, least);
+        high = sc_f32x4_choose(high > most, high, most);
         mirrored += sc_mirrors(m);
         if (kept++ != i)
             memcpy(chunk->matrices[kept - 1], m, sizeof chunk->matrices[0]);

@@ -1,7 +1,7 @@
 #include "schema/instancer.h"
 
-#include "base/half.h"
 #include "base/math.h"
+#include "geometry/lanes.h"
 
 typedef struct reading {
     const sc_reader *reader;
@@ -162,16 +162,16 @@ bool sc_instances_read(const sc_reader *reader, sc_prim_at at, uint32_t prototyp
 }
 
 /* Like OpenUSD, this does not normalise the quaternion. */
-static void set_rotation(float m[4][4], const float q[4], const float scale[3])
+static inline void set_rotation(float m[4][4], sc_f32x4 q, const float scale[3])
 {
     float x = q[0], y = q[1], z = q[2], w = q[3];
-    float rows[3][4] = {{1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w), 0},
+    sc_f32x4 rows[3] = {{1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w), 0},
                         {2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w), 0},
                         {2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y), 0}};
     for (int row = 0; row < 3; row++) {
-        for (int k = 0; k < 3; k++)
-            m[row][k] = rows[row][k] * scale[row];
-        m[row][3] = 0;
+        sc_f32x4 scaled = rows[row] * scale[row];
+        scaled[3] = 0;
+        memcpy(m[row], &scaled, sizeof scaled);
     }
 }
 
@@ -208,12 +208,11 @@ void sc_instances_matrices(const sc_instances *instances, size_t first, size_t c
     const sc_instances in = *instances;
     for (size_t i = 0; i < count; i++) {
         size_t index = in.order[first + i];
-        float q[4] = {0, 0, 0, 1};
+        sc_f32x4 q = {0, 0, 0, 1};
         if (in.half_orientations)
-            for (size_t k = 0; k < 4; k++)
-                q[k] = sc_half_to_float(in.half_orientations[4 * index + k]);
+            q = sc_f32x4_load_halves(in.half_orientations + 4 * index);
         else if (in.orientations)
-            memcpy(q, in.orientations + 4 * index, sizeof q);
+            q = sc_f32x4_load(in.orientations + 4 * index);
         set_rotation(matrices[i], q, in.scales ? in.scales + 3 * index : unscaled);
         memcpy(matrices[i][3], in.positions + 3 * index, 3 * sizeof(float));
         matrices[i][3][3] = 1;

@@ -13,6 +13,7 @@
 #include "base/path.h"
 #include "base/print.h"
 #include "base/vec.h"
+#include "geometry/lanes.h"
 #include "layer/list_op.h"
 
 static sc_path parse(scrim_context *context, const char *text)
@@ -101,6 +102,12 @@ static void every_half_survives_widening_and_ties_round_to_even(void **state)
     for (uint32_t half = 0; half <= UINT16_MAX; half++)
         if (!isnan(sc_half_to_float((uint16_t)half)))
             assert_int_equal(sc_half_from_float(sc_half_to_float((uint16_t)half)), half);
+    for (uint32_t half = 0; half <= UINT16_MAX; half++) {
+        uint16_t four[4] = {0};
+        four[half % 4] = (uint16_t)half;
+        float alone = sc_half_to_float((uint16_t)half), lane = sc_f32x4_load_halves(four)[half % 4];
+        assert_memory_equal(&alone, &lane, sizeof lane);
+    }
     assert_true(sc_half_to_float(0x3555) == 0.333251953125F && sc_half_to_float(1) == 0x1p-24F);
     assert_true(sc_half_to_float(sc_half_from_float(2049)) == 2048);
     assert_true(sc_half_to_float(sc_half_from_float(2051)) == 2052);
