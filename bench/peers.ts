@@ -105,7 +105,9 @@ try {
   host.add("/scene", "");
   const idle: number[] = [];
   while (idle.length < runs) idle.push(...(await visit("empty.js", "", 1)).map(({ ms }) => ms));
-  const version = /\w+ [\d.]+/.exec(execFileSync(findChromium(), ["--version"], { stdio: "pipe" }).toString())?.[0] ?? "Chromium";
+  const version =
+    /\w+ [\d.]+/.exec(execFileSync(findChromium(), ["--version"], { stdio: "pipe" }).toString())?.[0] ??
+    "Chromium";
   console.log(`\nMilliseconds in ${version}; medians of ${runs}.`);
   console.log(`A worker that does nothing answers in ${median(idle).toFixed(1)}.`);
   console.log("A dash is a load that failed, or gave another number of triangles than scrim.\n");
