@@ -78,6 +78,12 @@ static sc_token new_path(const sc_anchoring *a, const sc_asset_use *use, bool *s
     if (use->path.data[0] == '`')
         return restate_expression(a, use->path, strands);
     sc_token file = sc_assets_resolve(a->document->stage->assets, a->from, use->path, NULL);
+    /* What stands in for a file of another machine is a guess, and must not replace its path. */
+    if (file && sc_address_is_absolute(use->path) &&
+        file != sc_assets_anchor(a->document->stage->assets, a->from, use->path)) {
+        *strands = !reaches(a, use->path, file);
+        return 0;
+    }
     if (file)
         return path_to(a, use->path, file, strands);
     if (!is_relative(use->path))

@@ -237,6 +237,28 @@ static void saving_into_another_folder_keeps_each_path_on_its_file(void **state)
     test_editor_stop(&t);
 }
 
+static void saving_elsewhere_merges_spellings_and_keeps_foreign_paths(void **state)
+{
+    test_save("a/p.usda", ASSET("Inner"));
+    test_save("a/t.png", "");
+    test_save("b/other.txt", "");
+    test_editor t;
+    test_editor_start(&t, *state, NULL, false);
+    test_editor_open(
+        &t, "a/s.usda",
+        "#usda 1.0\ndef \"Ref\" (references = [@p.usda@, @./p.usda@ (offset = 2), @./p.usda@]) {\n"
+        "asset file = @/no/show/t.png@\n}\n");
+    assert_ok(&t, save(&t, "b/s.usda", 0));
+    assert_contains(info(&t)->warning, "@/no/show/t.png@ may not reach");
+    assert_ok(&t, scrim_document_close(t.document, 0, &t.error));
+    test_editor_open(&t, "b/s.usda", NULL);
+    assert_true(test_has_prim(&t, "/Ref/Inner"));
+    assert_holds_all(
+        test_text(&t, ROOT),
+        (const char *const[]){"@../a/p.usda@,", "@../a/p.usda@ (offset = 2)", "@/no/show/t.png@", NULL});
+    test_editor_stop(&t);
+}
+
 #define REFER(name, asset) "{'op':'AddPrim','parent_path':'/','name':'" name "','reference':'" asset "'}"
 
 static void undo_and_the_other_layers_follow_into_another_folder(void **state)
@@ -547,6 +569,7 @@ int main(void)
         FOLDER_TEST(unparsable_and_read_only_documents_refuse_ops),
         FOLDER_TEST(imports_are_new_documents_until_they_are_saved),
         FOLDER_TEST(saving_into_another_folder_keeps_each_path_on_its_file),
+        FOLDER_TEST(saving_elsewhere_merges_spellings_and_keeps_foreign_paths),
         FOLDER_TEST(undo_and_the_other_layers_follow_into_another_folder),
         FOLDER_TEST(paths_leave_packages_and_twins_or_are_warned_of),
         FOLDER_TEST(a_package_member_opens_and_is_saved_only_elsewhere),

@@ -1,5 +1,6 @@
 #include "format/usdz/rewrite.h"
 
+#include "base/map.h"
 #include "layer/list_op.h"
 
 typedef struct rewriter {
@@ -44,6 +45,23 @@ static void rewrite_paths(rewriter *r, sc_value *value, sc_asset_use use)
     }
 }
 
+/* Two spellings of a path may have become one, and no file may list an arc twice. Returns the new count. */
+static uint32_t drop_repeats(scrim_context *context, sc_type type, sc_reference *arcs, uint32_t count)
+{
+    sc_map seen = {0};
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        sc_map_value *alike = sc_map_insert(context, &seen, sc_map_key(arcs[i].asset, arcs[i].prim) + 1);
+        uint32_t same = alike && alike->number++ ? 0 : kept;
+        while (same < kept && !sc_list_op_items_equal(type, &arcs[same], &arcs[i]))
+            same++;
+        if (same == kept)
+            arcs[kept++] = arcs[i];
+    }
+    sc_map_release(context, &seen);
+    return kept;
+}
+
 static void rewrite_arcs(rewriter *r, sc_value *value)
 {
     sc_list_op *op = unshare(r, value, 1, sizeof *op);
@@ -52,14 +70,18 @@ static void rewrite_arcs(rewriter *r, sc_value *value)
         if (!arcs)
             return;
         op->items[part] = arcs;
+        bool changed = false;
         for (uint32_t i = 0; i < op->counts[part]; i++) {
             sc_token mapped = map_path(r, (sc_asset_use){.path = sc_token_str(r->context, arcs[i].asset),
                                                          .is_deleted = part == SC_LIST_DELETED,
                                                          .is_arc = true});
             if (mapped)
                 arcs[i].asset = mapped;
+            changed |= mapped != 0;
             rewrite_value(r, &arcs[i].custom_data);
         }
+        if (changed && op->counts[part] > 1)
+            op->counts[part] = drop_repeats(r->context, (sc_type)value->type, arcs, op->counts[part]);
     }
 }
 
