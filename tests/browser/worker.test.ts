@@ -122,8 +122,8 @@ describe("worker", () => {
     );
     const [foreign, last] = await ask(folder, rare, plain);
     assert.match(String(foreign), /scrim-extras\.wasm is from another build/);
-    host.add(folder + EXTRAS, extras);
-    const [first, between, again] = await ask(folder, rare, plain, rare);
+    host.add("/renamed.wasm", extras);
+    const [first, between, again] = await ask(`${folder}?extrasUrl=/renamed.wasm`, rare, plain, rare);
     assert.ok(typeof first === "number" && first > 0);
     assert.deepEqual([next, last, between, again], [2, 2, 2, first]);
   });

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { getEventListeners } from "node:events";
-import { cpSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { describe, test } from "node:test";
@@ -236,6 +236,13 @@ describe("the package in Node", () => {
     });
     assert.equal((await extract(CUBE, { runtimeBaseUrl })).statistics.analyticPrimitives, 1);
     await assert.rejects(extract(points, { runtimeBaseUrl }), /lean\/scrim-extras\.wasm/);
+    const extras = join(runtimeBaseUrl, "scrim-extras.wasm");
+    writeFileSync(extras, "\0asm\x01\0\0\0");
+    await assert.rejects(extract(points, { runtimeBaseUrl }), /from another build/);
+    cpSync(join(installed, "dist/scrim-extras.wasm"), extras);
+    const { statistics } = await extract(points, { runtimeBaseUrl });
+    rmSync(extras);
+    assert.deepEqual((await extract(points, { runtimeBaseUrl })).statistics, statistics);
   });
 
   test("the command copies the runtime, which then serves", async () => {

@@ -9,6 +9,9 @@ import { buffersOf, fetchFiles, readInputs } from "./inputs.js";
 import { type Caller, type FromWorker, type Job, runJob } from "./job.js";
 import type { BinaryInput, ExtractOptions, Extraction } from "./types.js";
 
+/** By their core: extras that have served once, so that later files need not start over for them. */
+const proven = new WeakMap<WebAssembly.Module, WebAssembly.Module>();
+
 /** The worker starts while the job is still being prepared, and ends when `signal` aborts. */
 function dispatch(
   prepared: Promise<Job>,
@@ -51,7 +54,13 @@ async function prepare(source: BinaryInput, options: ExtractOptions): Promise<Jo
     readInputs(source, options),
   ]);
   const resolveByFileName = options.resolveByFileName ?? true;
-  return { modules: { core }, ...inputs, subdivide, resolveByFileName, fetches: options.fetch !== undefined };
+  return {
+    modules: { core, extras: proven.get(core) },
+    ...inputs,
+    subdivide,
+    resolveByFileName,
+    fetches: options.fetch !== undefined,
+  };
 }
 
 /** `onFetched` sees the files of each round before the worker takes them. */
@@ -62,7 +71,8 @@ export async function extractAndWatch(
 ): Promise<Extraction> {
   const start = performance.now();
   const { fetch = () => undefined, onProgress, onLog } = options;
-  const { commands, data, report, description } = await within(options.signal, (signal) => {
+  const { commands, data, report, description } = await within(options.signal, async (signal) => {
+    let extras: WebAssembly.Module | undefined;
     const caller: Caller = {
       progress(progress) {
         signal.throwIfAborted();
@@ -75,10 +85,13 @@ export async function extractAndWatch(
         onFetched?.(files);
         return files;
       },
-      compileExtras: () => host.compile("extras", options.runtimeBaseUrl),
+      compileExtras: async () => (extras = await host.compile("extras", options.runtimeBaseUrl)),
     };
     caller.progress({ phase: "initializing", message: "Starting scrim..." });
-    return dispatch(prepare(source, options), caller, options.runtimeBaseUrl, signal);
+    const prepared = prepare(source, options);
+    const output = await dispatch(prepared, caller, options.runtimeBaseUrl, signal);
+    if (extras) proven.set((await prepared).modules.core, extras);
+    return output;
   });
   for (const warning of report.warnings) onLog?.(warning.severity, logLine(warning));
   return {

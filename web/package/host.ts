@@ -29,10 +29,11 @@ export const MODULES: Record<ModuleName, { file: string; exported?: string }> = 
 
 export const WORKERS = { extract: "scrim-extract.worker.js", stage: "scrim-stage.worker.js" };
 
-/** Compiles each URL once. A failure is forgotten, so the next call tries again. */
+/** Compiles each URL once. A failure is forgotten, and so is a module that `exported` does not vouch for. */
 export function compileOnce(compile: (url: URL, exported?: string) => Promise<WebAssembly.Module>) {
   const modules = new Map<string, Promise<WebAssembly.Module>>();
   return (url: URL, exported?: string): Promise<WebAssembly.Module> => {
+    if (!exported) return compile(url);
     const module = modules.get(url.href) ?? compile(url, exported);
     modules.set(url.href, module);
     module.catch(() => modules.delete(url.href));

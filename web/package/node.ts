@@ -13,7 +13,7 @@ function locate(name: string, base: string | URL = new URL(".", import.meta.url)
 const compiled = compileOnce(async (url) => WebAssembly.compile(new Uint8Array(await readFile(url))));
 
 export const host: Host = {
-  compile: (module, base) => compiled(locate(MODULES[module].file, base)),
+  compile: (module, base) => compiled(locate(MODULES[module].file, base), MODULES[module].exported),
 
   hasWorkers: true,
 

@@ -8,15 +8,17 @@ const SIBLING = new URL("babylon-usd-importer.wasm", import.meta.url);
 // Babylon.js sends its CDN's address whenever an app names none. That file is OpenUSD, not scrim.
 const STOCK_HOST = /(^|\.)babylonjs\.com$/;
 
-/** The extras lie beside the core, wherever that was found. */
 export interface Download {
   modules: Modules;
   compileExtras: () => Promise<WebAssembly.Module>;
 }
 
+/** The extras lie beside the core, unless the worker's own URL names them, as it must if they were renamed. */
 async function download(url: URL): Promise<Download> {
   const core = await compile(url, "scrim_extract");
-  return { modules: { core }, compileExtras: () => compile(new URL(EXTRAS_FILE, url)) };
+  const named = new URL(import.meta.url).searchParams.get("extrasUrl");
+  const extras = named ? new URL(named, SIBLING) : new URL(EXTRAS_FILE + url.search, url);
+  return { modules: { core }, compileExtras: () => compile(extras) };
 }
 
 /**
