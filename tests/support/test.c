@@ -42,7 +42,10 @@ int test_context_teardown(void **state)
 
 void test_every_allocation(scrim_status (*work)(scrim_context *context, const void *input), const void *input)
 {
-    for (size_t turn = 1;; turn++) {
+    const char *stride = getenv("SCRIM_TEST_STRIDE");
+    size_t step = stride ? strtoul(stride, NULL, 10) : 1;
+    assert_true(step > 0);
+    for (size_t turn = 1;; turn += step) {
         test_heap heap = {0};
         scrim_context *context =
             scrim_context_create(&SCRIM_CONTEXT_OPTIONS(.threads = 1, .allocator = {heap_resize, &heap}));

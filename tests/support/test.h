@@ -19,7 +19,8 @@ int test_context_setup(void **state);
 int test_context_teardown(void **state);
 
 /* Runs `work` on one thread, refusing its first allocation, then its second, and so on. Each run must return
- * SCRIM_ERROR_MEMORY and leak nothing, until one is refused nothing and returns SCRIM_OK. */
+ * SCRIM_ERROR_MEMORY and leak nothing, until one is refused nothing and returns SCRIM_OK. With
+ * SCRIM_TEST_STRIDE=N in the environment, only every Nth is tried. */
 void test_every_allocation(scrim_status (*work)(scrim_context *context, const void *input),
                            const void *input);
 
