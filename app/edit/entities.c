@@ -4,14 +4,6 @@
 #include "method.h"
 #include "patch/records.h"
 
-static void put_floats(sc_json *json, const char *key, const float *numbers, size_t count)
-{
-    sc_json_begin_array(sc_json_key(json, key));
-    for (size_t i = 0; i < count; i++)
-        sc_json_float(json, numbers[i]);
-    sc_json_end_array(json);
-}
-
 static void put_input(sc_json *json, const char *key, const scrim_world_input *input, size_t width)
 {
     sc_json_begin_object(sc_json_key(json, key));
@@ -20,7 +12,7 @@ static void put_input(sc_json *json, const char *key, const scrim_world_input *i
     else if (width == 1)
         sc_json_float(sc_json_key(json, "value"), input->value[0]);
     else
-        put_floats(json, "value", input->value, width);
+        sc_json_floats(sc_json_key(json, "value"), input->value, width);
     sc_json_end_object(json);
 }
 
@@ -51,7 +43,7 @@ static void write_drawing(sc_json *json, const scrim_world_drawing *drawing)
     edit_put_bool(json, "double_sided", drawing->double_sided);
     edit_put_count(json, "instances", drawing->instances ? drawing->instance_count : 1);
     edit_put_string(json, "skeleton", drawing->skeleton);
-    put_floats(json, "morph_weights", drawing->morph_weights, mesh->morph_count);
+    sc_json_floats(sc_json_key(json, "morph_weights"), drawing->morph_weights, mesh->morph_count);
     sc_json_begin_array(sc_json_key(json, "materials"));
     for (uint32_t i = 0; i < mesh->subset_count; i++)
         write_material(json, drawing->materials[i]);

@@ -148,6 +148,14 @@ void sc_json_float(sc_json *json, float value)
     sc_json_raw(json, isfinite(value) ? (sc_str){text, sc_format_float(text, value)} : SC_STR("null"));
 }
 
+void sc_json_floats(sc_json *json, const float *numbers, size_t count)
+{
+    sc_json_begin_array(json);
+    for (size_t i = 0; i < count; i++)
+        sc_json_float(json, numbers[i]);
+    sc_json_end_array(json);
+}
+
 void sc_json_int(sc_json *json, int64_t value)
 {
     char text[SC_NUMBER_SIZE];

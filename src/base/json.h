@@ -31,6 +31,7 @@ void sc_json_string(sc_json *json, const char *text);
 /* Infinities and NaN become null. */
 void sc_json_double(sc_json *json, double value);
 void sc_json_float(sc_json *json, float value);
+void sc_json_floats(sc_json *json, const float *numbers, size_t count); /* as an array */
 
 void sc_json_int(sc_json *json, int64_t value);
 void sc_json_uint(sc_json *json, uint64_t value);

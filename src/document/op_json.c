@@ -42,7 +42,7 @@ static void write_argument(sc_json *json, const scrim_op *op, const sc_argument 
     }
 }
 
-void sc_op_write_json(sc_json *json, const scrim_op *op)
+static void write_op(sc_json *json, const scrim_op *op)
 {
     const sc_op_form *form = sc_op_form_of(op->kind);
     sc_json_begin_object(json);
@@ -56,6 +56,6 @@ void sc_ops_write_json(sc_json *json, const scrim_batch *batch)
 {
     sc_json_begin_array(json);
     for (size_t i = 0; i < batch->op_count; i++)
-        sc_op_write_json(json, scrim_batch_op(batch, i));
+        write_op(json, scrim_batch_op(batch, i));
     sc_json_end_array(json);
 }

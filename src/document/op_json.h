@@ -5,10 +5,7 @@
 #include "base/json.h"
 #include "scrim/op.h"
 
-/* The ops have passed sc_op_check(), as those from sync and in proposals have. */
-void sc_op_write_json(sc_json *json, const scrim_op *op);
-
-/* The batch's ops, as an array. */
+/* The batch's ops, as an array. They have passed sc_op_check(), as those from sync and in proposals have. */
 void sc_ops_write_json(sc_json *json, const scrim_batch *batch);
 
 #endif

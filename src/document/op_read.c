@@ -103,7 +103,8 @@ static scrim_status read_op(const sc_json_value *object, sc_arena *arena, scrim_
     return refuse_strangers(object, form, error);
 }
 
-scrim_status sc_op_from_json(const sc_json_value *object, sc_arena *arena, scrim_op *op, scrim_error *error)
+static scrim_status op_from_json(const sc_json_value *object, sc_arena *arena, scrim_op *op,
+                                 scrim_error *error)
 {
     unsigned mark = sc_mark(arena->context);
     return sc_check(arena->context, mark, read_op(object, arena, op, error), error);
@@ -121,7 +122,7 @@ scrim_status sc_ops_from_json(const sc_json_value *array, sc_arena *arena, scrim
         return sc_check(arena->context, mark, SCRIM_ERROR_MEMORY, error);
     for (size_t i = 0; i < count; i++) {
         scrim_error cause;
-        scrim_status status = sc_op_from_json(sc_json_item(array, i), arena, &ops[i], &cause);
+        scrim_status status = op_from_json(sc_json_item(array, i), arena, &ops[i], &cause);
         if (status != SCRIM_OK)
             return sc_fail(error, status, "ops[%zu]: %s", i, cause.message);
     }

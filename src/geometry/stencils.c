@@ -12,7 +12,7 @@ bool sc_stencils_reserve(sc_stencils *map, size_t source_count, size_t rows, uin
 }
 
 /* Sums offsets from the first source, so that equal values stay exactly equal however the weights round. */
-void sc_stencils_apply(const sc_stencils *map, const float *from, size_t width, float *to)
+static void apply(const sc_stencils *map, const float *from, size_t width, float *to)
 {
     assert(width <= 4);
     for (size_t row = 0; row < map->count; row++, to += width) {
@@ -32,7 +32,7 @@ float *sc_stencils_values(const sc_stencils *map, const float *from, size_t widt
 {
     float *values = sc_arena_array(arena, map->count, width * sizeof *values);
     if (values)
-        sc_stencils_apply(map, from, width, values);
+        apply(map, from, width, values);
     return values;
 }
 

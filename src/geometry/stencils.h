@@ -32,10 +32,8 @@ static inline void sc_stencil_end(sc_stencils *map)
     map->starts[map->count + 1] = map->starts[map->count];
 }
 
-/* Values are `width` floats each, up to 4. `to` has room for one for each row. */
-void sc_stencils_apply(const sc_stencils *map, const float *from, size_t width, float *to);
-
-/* Likewise, into new memory. NULL on failure. */
+/* Returns new memory with a value for each row, or NULL on failure. Values are `width` floats each, up to 4.
+ */
 float *sc_stencils_values(const sc_stencils *map, const float *from, size_t width, sc_arena *arena);
 
 /* The map that applies `first`, which may be NULL, and then `second`. NULL on failure. */

@@ -9,14 +9,6 @@ static void put_doubles(sc_json *json, const char *key, const double *numbers, s
     sc_json_end_array(json);
 }
 
-static void put_floats(sc_json *json, const char *key, const float *numbers, size_t count)
-{
-    sc_json_begin_array(sc_json_key(json, key));
-    for (size_t i = 0; i < count; i++)
-        sc_json_float(json, numbers[i]);
-    sc_json_end_array(json);
-}
-
 static void write_texture(sc_json *json, const scrim_world_input *input)
 {
     static const char *const wraps[] = {"repeat", "mirror", "clamp", "black"};
@@ -27,11 +19,11 @@ static void write_texture(sc_json *json, const scrim_world_input *input)
     sc_json_bool(sc_json_key(json, "srgb"), input->srgb);
     sc_json_string(sc_json_key(json, "wrap_s"), wraps[input->wrap[0]]);
     sc_json_string(sc_json_key(json, "wrap_t"), wraps[input->wrap[1]]);
-    put_floats(json, "uv_scale", input->uv_scale, 2);
+    sc_json_floats(sc_json_key(json, "uv_scale"), input->uv_scale, 2);
     sc_json_float(sc_json_key(json, "uv_radians"), input->uv_radians);
-    put_floats(json, "uv_translation", input->uv_translation, 2);
-    put_floats(json, "scale", input->scale, 4);
-    put_floats(json, "bias", input->bias, 4);
+    sc_json_floats(sc_json_key(json, "uv_translation"), input->uv_translation, 2);
+    sc_json_floats(sc_json_key(json, "scale"), input->scale, 4);
+    sc_json_floats(sc_json_key(json, "bias"), input->bias, 4);
     sc_json_end_object(json);
 }
 
@@ -52,7 +44,7 @@ void sc_world_material_write(sc_json *json, const scrim_world_material *material
     for (size_t i = 0; i < SC_MATERIAL_INPUT_COUNT; i++) {
         const scrim_world_input *input = sc_world_material_input(material, i);
         sc_json_begin_object(sc_json_key(json, names[i]));
-        put_floats(json, "value", input->value, 3);
+        sc_json_floats(sc_json_key(json, "value"), input->value, 3);
         if (input->image)
             write_texture(sc_json_key(json, "texture"), input);
         sc_json_end_object(json);

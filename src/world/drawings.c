@@ -135,6 +135,15 @@ static const scrim_world_drawing **append(const scrim_world_drawing **end, sc_dr
     return drawing ? &drawing->shown.next : end;
 }
 
+static void retire(sc_world *world, sc_drawing *first)
+{
+    for (sc_drawing *d = first, *next; d; d = next) {
+        next = (sc_drawing *)d->shown.next;
+        d->shown.next = (const scrim_world_drawing *)world->retired;
+        world->retired = d;
+    }
+}
+
 /* Placements and batches come in the order of their nodes, and those in the order of the prims. */
 static void hand_out(harvest *h, const sc_prim_at *prims, size_t count)
 {
@@ -151,7 +160,7 @@ static void hand_out(harvest *h, const sc_prim_at *prims, size_t count)
         if (entity)
             sc_entity_set_drawings(entity, (sc_drawing *)first);
         else
-            sc_world_retire(h->p->world, (sc_drawing *)first);
+            retire(h->p->world, (sc_drawing *)first);
     }
 }
 
@@ -224,7 +233,7 @@ void sc_entity_set_drawings(sc_entity *entity, sc_drawing *first)
     sc_drawing *old = (sc_drawing *)entity->shown.drawing;
     uint32_t bits = differences(entity->shown.drawing, (const scrim_world_drawing *)first);
     /* Where nothing changed, the host's pointers stay good. */
-    sc_world_retire(entity->shown.projection->world, bits ? old : first);
+    retire(entity->shown.projection->world, bits ? old : first);
     if (!bits)
         return;
     entity->changed |= bits;
@@ -232,15 +241,6 @@ void sc_entity_set_drawings(sc_entity *entity, sc_drawing *first)
     entity->tracked = false;
     for (const sc_drawing *d = first; d; d = (const sc_drawing *)d->shown.next)
         entity->tracked |= d->pose && sc_pose_has_tracks(d->pose);
-}
-
-void sc_world_retire(sc_world *world, sc_drawing *first)
-{
-    for (sc_drawing *d = first, *next; d; d = next) {
-        next = (sc_drawing *)d->shown.next;
-        d->shown.next = (const scrim_world_drawing *)world->retired;
-        world->retired = d;
-    }
 }
 
 void sc_world_free_retired(sc_world *world)

@@ -122,7 +122,6 @@ void sc_projection_fail(sc_projection *p); /* for the reason in `failure` */
 /* drawings.c */
 SCRIM_NODISCARD scrim_status sc_draw_prims(sc_projection *p, const sc_prim_at *prims, size_t count);
 void sc_entity_set_drawings(sc_entity *entity, sc_drawing *first);
-void sc_world_retire(sc_world *world, sc_drawing *first);
 void sc_world_free_retired(sc_world *world);
 
 /* poses.c. The pose is NULL on failure. Setting the time gives whether anything moved. */
