@@ -40,13 +40,62 @@ static void loose_files_go_to_usd_and_on_to_a_folder(void **state)
     assert_prints(RUN("grid", "export", "out/a.usda", "-o", "region/one", "--strict"), 0,
                   "wrote 2 materials, 1 texture and 1 mesh to region/one\n");
     assert_prints(RUN("grid", "import", "region/one", "-o", "b.usdz", "--strict"), 0, "with 1 texture");
-    assert_close(surface_input(*state, "b.usdz", "/Grid/wedge_1_1/Mesh/Face1", "inputs:opacityThreshold"),
-                 0.3);
+    assert_close(surface_input(*state, "b.usdz", "/Grid/wedge_1/Mesh/Face1", "inputs:opacityThreshold"), 0.3);
     assert_prints(RUN("check", "b.usdz", "--strict"), 0, "");
 
     assert_prints(RUN("grid", "import", "red.material", "-o", "c.usdc"), 0, "with 0 textures");
     assert_close(surface_input(*state, "c.usdc", "/Grid/red_1/Mesh/Face5", "inputs:metallic"), 1);
     sc_arena_release(&region.arena);
+}
+
+static void assert_exported_name(const char *manifest, size_t index, const char *name)
+{
+    json_t *root = json_load_file(manifest, 0, NULL);
+    assert_string_equal(test_member(json_array_get(json_object_get(root, "objects"), index), "name"), name);
+    json_decref(root);
+}
+
+#define TEN_HAN "箱箱箱箱箱箱箱箱箱箱"
+
+static void any_name_comes_back_from_usd(void **state)
+{
+    static const char *const names[][2] = {{"Старый ящик №2", "/Grid/Старый_ящик_2_1"},
+                                           {"2 \"cafés\" — 椅子", "/Grid/_2_cafés_椅子_1"},
+                                           {"🪑", "/Grid/Object_1"},
+                                           {TEN_HAN TEN_HAN TEN_HAN, "/Grid/" TEN_HAN TEN_HAN "_1"}};
+    test_region region;
+    save_assets(&region, *state);
+    for (size_t i = 0; i < SC_COUNT(names); i++) {
+        char file[128];
+        snprintf(file, sizeof file, "%s.llmesh", names[i][0]);
+        test_save_bytes(file, region.assets[REGION_MESH]);
+        assert_int_equal(RUN("grid", "import", file, "-o", "a.usda")->code, 0);
+        assert_int_equal(RUN("tree", "a.usda", names[i][1])->code, 0);
+        assert_int_equal(RUN("grid", "export", "a.usda", "-o", "one")->code, 0);
+        assert_exported_name("one/manifest.json", 0, names[i][0]);
+        assert_int_equal(RUN("grid", "import", "one", "-o", "b.usdz")->code, 0);
+        assert_int_equal(RUN("grid", "export", "b.usdz", "-o", "two")->code, 0);
+        assert_exported_name("two/manifest.json", 0, names[i][0]);
+    }
+    sc_arena_release(&region.arena);
+}
+
+static void materials_and_probes_keep_their_names(void **state)
+{
+    test_save(
+        "a.usda",
+        "#usda 1.0\n"
+        "def Cube \"Стол\" (apiSchemas = [\"MaterialBindingAPI\"]) {\nrel material:binding = </M>\n}\n"
+        "def Material \"M\" (displayName = \"Дуб / ../светлый\") {\n"
+        "token outputs:surface.connect = </M/S.outputs:surface>\n"
+        "def Shader \"S\" {\nuniform token info:id = \"UsdPreviewSurface\"\ntoken outputs:surface\n}\n}\n"
+        "def Xform \"Hall\" (displayName = \"Зал 1\") {\n"
+        "def Xform \"Probe\" {\ncustom float grid:probe:ambiance = 1\n}\n}\n");
+    assert_int_equal(RUN("grid", "export", "a.usda", "-o", "out")->code, 0);
+    assert_exported_name("out/manifest.json", 0, "Стол");
+    assert_exported_name("out/manifest.json", 1, "Зал 1");
+    assert_prints(RUN_WITH((test_setting){0}, "/bin/sh", "-c", "cat out/upload/Дуб_светлый-*.gltf"), 0,
+                  "\"name\": \"Дуб / ../светлый\"");
 }
 
 static void a_failure_says_why_and_leaves_nothing(void **state)
@@ -115,6 +164,8 @@ static void a_failing_server_costs_one_face_and_keeps_its_secret(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {FOLDER_TEST(loose_files_go_to_usd_and_on_to_a_folder),
+                                       FOLDER_TEST(any_name_comes_back_from_usd),
+                                       FOLDER_TEST(materials_and_probes_keep_their_names),
                                        FOLDER_TEST(a_failure_says_why_and_leaves_nothing),
                                        FOLDER_TEST(a_failing_server_costs_one_face_and_keeps_its_secret)};
     return cmocka_run_group_tests(tests, NULL, NULL);

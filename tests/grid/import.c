@@ -184,6 +184,8 @@ static void a_missing_or_damaged_asset_costs_only_itself(void **state)
 static void random_news(session *s, uint64_t *seed)
 {
     enum { IDS = 6 };
+    /* Names that differ while their prims' do not, and ones that a document must quote. */
+    static const char *const names[] = {"Б", "A", "A", "A!", "\"A\"\\\n", "A", "?", "Object"};
     uint32_t id = 1 + (uint32_t)(test_random(seed) % IDS);
     uint64_t dice = test_random(seed);
     if (dice % 8 == 0) {
@@ -202,8 +204,7 @@ static void random_news(session *s, uint64_t *seed)
                 extra.materials[face] = test_uuid(REGION_RED + (unsigned)(test_random(seed) % 3));
         scrim_grid_update update =
             SCRIM_GRID_UPDATE(.local_id = id, .parent = dice >> 10 & 1 ? 0 : (uint32_t)((dice >> 32) % IDS),
-                              .name = dice >> 11 & 7 ? "A" : "B",
-                              .position = {(double)(dice >> 14 & 1), 2, -3},
+                              .name = names[dice >> 11 & 7], .position = {(double)(dice >> 14 & 1), 2, -3},
                               .rotation = {0.1, 0.5, -0.7, 0.5},
                               .scale = {1, 2, (double)(3 + (dice >> 15 & 1))},
                               .mesh = dice >> 16 & 3 ? test_uuid(REGION_MESH) : (scrim_uuid){{0}},
@@ -234,8 +235,9 @@ static void assert_same_look(session *s, const scrim_stage *live, const scrim_st
     for (const sc_grid_prim *a = m[0].objects; a < m[0].objects + m[0].object_count; a++) {
         bool found = false;
         for (const sc_grid_prim *b = m[1].objects; b < m[1].objects + m[1].object_count; b++) {
-            bool same = sc_uuid_equal(a->mesh, b->mesh) && a->face_count == b->face_count &&
-                        !a->probe == !b->probe && (!a->probe || a->probe->ambiance == b->probe->ambiance);
+            bool same = strcmp(a->name, b->name) == 0 && sc_uuid_equal(a->mesh, b->mesh) &&
+                        a->face_count == b->face_count && !a->probe == !b->probe &&
+                        (!a->probe || a->probe->ambiance == b->probe->ambiance);
             double agreement = 0;
             for (size_t k = 0; k < 4; k++)
                 agreement += a->rotation[k] * b->rotation[k];

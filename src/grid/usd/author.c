@@ -1,6 +1,7 @@
 #include "grid/usd/author.h"
 
 #include "base/number.h"
+#include "grid/usd/name.h"
 #include "scene/motion.h"
 
 void sc_grid_author_release(sc_grid_author *author)
@@ -130,6 +131,14 @@ void sc_grid_set_text(sc_grid_author *author, const char *prim, const char *type
         sc_grid_set_value(author, prim, type, name, SCRIM_TEXT(text));
     else
         set_literal(author, prim, type, name, sc_grid_print(author, "%s%s%s", quote, text, quote));
+}
+
+void sc_grid_set_real_name(sc_grid_author *author, const char *prim, const char *name)
+{
+    if (author->layer)
+        sc_grid_set_field(author, prim, "displayName", SCRIM_TEXT(name));
+    else
+        sc_grid_set_text(author, prim, "custom string", SC_GRID_REAL_NAME, name);
 }
 
 void sc_grid_set_bool(sc_grid_author *author, const char *prim, const char *name, bool value)

@@ -33,6 +33,9 @@ void sc_grid_set_text(sc_grid_author *author, const char *prim, const char *type
                       const char *text);
 void sc_grid_set_bool(sc_grid_author *author, const char *prim, const char *name, bool value);
 
+/* What the prim is called outside USD, where any text will do. */
+void sc_grid_set_real_name(sc_grid_author *author, const char *prim, const char *name);
+
 /* With a NULL `source` it only declares the attribute. */
 void sc_grid_connect(sc_grid_author *author, const char *prim, const char *type, const char *name,
                      const char *source);

@@ -153,6 +153,19 @@ static scrim_status draw(sc_grid_exporter *x, drawing d, const sc_matrix *world)
     return sc_check(x->context, x->mark, SCRIM_OK, x->error);
 }
 
+/* A prim that is named only for its kind is known by its parent. A node's name is its displayName, if it has
+ * one. */
+static sc_token object_name(sc_grid_exporter *x, const sc_node *node, const char *kind)
+{
+    if (node->parent != SC_NONE && strcmp(sc_token_text(x->context, node->name), kind) == 0)
+        node = &x->scene.nodes.data[node->parent];
+    const sc_prim *prim = sc_stage_find(x->stage, node->path).prim;
+    sc_reader reader = {x->stage, x->time, &x->arena, NULL};
+    sc_token real =
+        prim ? sc_read_token(&reader, prim, sc_token_from(x->context, SC_STR(SC_GRID_REAL_NAME))) : 0;
+    return *sc_token_text(x->context, real) ? real : node->name;
+}
+
 static scrim_status add_placement(sc_grid_exporter *x, const sc_placement *placement)
 {
     const sc_node *node = &x->scene.nodes.data[placement->node];
@@ -163,11 +176,9 @@ static scrim_status add_placement(sc_grid_exporter *x, const sc_placement *place
         (model->geometry != SC_NONE && x->scene.geometries.data[model->geometry].morph_count))
         sc_warn(&x->diagnostics, SC_GRID_LOST, sc_place_at(node->path),
                 "skins, blend shapes and moving points are left out, so it has its rest shape");
-    /* A prim that is named only for its type is known by its parent. */
-    bool generic = node->name == SC_T_Mesh && node->parent != SC_NONE;
-    sc_token name = generic ? x->scene.nodes.data[node->parent].name : node->name;
     sc_matrix world = world_of(x, placement->space);
-    return draw(x, (drawing){.model = model, .path = node->path, .name = name}, &world);
+    return draw(x, (drawing){.model = model, .path = node->path, .name = object_name(x, node, "Mesh")},
+                &world);
 }
 
 static scrim_status add_batch(sc_grid_exporter *x, const sc_batch *batch)
@@ -202,7 +213,7 @@ static void add_probe(sc_grid_exporter *x, uint32_t index)
     sc_trs trs;
     split_transform(&world, &trs);
     scrim_grid_probe *probe = is_finite(&world) ? SC_NEW(&x->arena, scrim_grid_probe) : NULL;
-    sc_grid_prim *object = probe ? add_object(x, node->path, node->name, &trs) : NULL;
+    sc_grid_prim *object = probe ? add_object(x, node->path, object_name(x, node, "Probe"), &trs) : NULL;
     if (!object)
         return;
     sc_reader reader = {x->stage, x->time, &x->arena, NULL};

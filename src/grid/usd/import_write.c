@@ -175,6 +175,9 @@ static void write_object(writing *w, const sc_grid_entry *entry)
     if (!old->path)
         sc_grid_define(&w->author, sc_path_text(context, sc_path_parent(context, view->path)),
                        sc_token_text(context, entry->name), "Xform");
+    if (old->real_name != view->real_name)
+        sc_grid_set_real_name(&w->author, sc_path_text(context, view->path),
+                              sc_token_text(context, view->real_name));
     if (!old->path || differ(old->position, view->position, 3) || differ(old->rotation, view->rotation, 4))
         sc_grid_set_pose(&w->author, sc_path_text(context, view->path), view->position, view->rotation);
     write_mesh(w, old, view);

@@ -117,7 +117,9 @@ scrim_status scrim_grid_importer_update(scrim_grid_importer *importer, const scr
     sc_grid_plain_name(news.name, "Object", stem);
     snprintf(suffix, sizeof suffix, "_%u", news.local_id);
     sc_token name = sc_token_join(importer->context, sc_str_from(stem), sc_str_from(suffix));
-    sc_grid_entry *entry = name ? entry_for(importer, news.local_id) : NULL;
+    bool is_named = news.name && *news.name;
+    sc_token real_name = is_named ? sc_token_from(importer->context, sc_str_from(news.name)) : 0;
+    sc_grid_entry *entry = name && (real_name || !is_named) ? entry_for(importer, news.local_id) : NULL;
     if (!entry)
         return sc_grid_no_memory(importer->context, error);
     if (news.extra) {
@@ -127,6 +129,7 @@ scrim_status scrim_grid_importer_update(scrim_grid_importer *importer, const scr
     }
     entry->has_news |= news.extra || !entry->name || !sc_uuid_equal(entry->mesh, news.mesh);
     entry->name = name;
+    entry->wanted.real_name = real_name;
     entry->parent = news.parent;
     entry->mesh = news.mesh;
     take_pose(&entry->wanted, &news);

@@ -28,6 +28,7 @@ typedef struct sc_grid_view {
     sc_path path;
     struct sc_grid_entry *parent;
     uint32_t depth;
+    sc_token real_name; /* as the grid has it; 0 for none */
     double position[3], rotation[4], scale[3];
     sc_grid_asset *mesh;
     uint64_t looks[SCRIM_GRID_MESH_FACES]; /* each names a material by its content; 0 for none */

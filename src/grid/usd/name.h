@@ -7,10 +7,13 @@
 
 enum { SC_GRID_NAME_SIZE = 64 };
 
+/* Holds an object's real name in a document, where no op can set displayName. */
+#define SC_GRID_REAL_NAME "grid:name"
+
 /* Version 5: the SHA-1 of the bytes, in scrim's namespace. */
 scrim_uuid sc_grid_content_id(scrim_bytes bytes);
 
-/* The ASCII letters and digits of `text`, which may be NULL, with `_` for each run of anything else and
+/* The letters and digits of `text`, which may be NULL, with `_` for each run of anything else and
  * before a leading digit. It suits a prim and a file alike. Gives `otherwise` if there are none. */
 void sc_grid_plain_name(const char *text, const char *otherwise, char name[SC_GRID_NAME_SIZE]);
 
