@@ -32,10 +32,9 @@ if(lua_FOUND)
     scrim_engine(lua PkgConfig::lua)
 endif()
 if(SCRIM_MODELICA AND SCRIM_FMILIB_INCLUDE_DIR AND SCRIM_FMILIB_LIBRARY)
-    # Its folder has copies of common libraries too, so it is searched only after the system's.
+    # Its folder has copies of curl, zlib, expat and libuuid too. A program that links one of those itself gets that copy.
     get_filename_component(folder "${SCRIM_FMILIB_LIBRARY}" DIRECTORY)
-    string(JOIN : search ${CMAKE_C_IMPLICIT_LINK_DIRECTORIES} "${folder}")
-    scrim_engine(modelica "-Wl,${SCRIM_FMILIB_LIBRARY},-rpath,${search}")
+    scrim_engine(modelica "-Wl,${SCRIM_FMILIB_LIBRARY},-rpath,${folder}")
     target_include_directories(scrim_modelica SYSTEM PRIVATE "${SCRIM_FMILIB_INCLUDE_DIR}")
     target_compile_definitions(scrim_modelica PRIVATE _GNU_SOURCE SCRIM_MODELICA_PREFIX="${SCRIM_MODELICA_PREFIX}")
 endif()
