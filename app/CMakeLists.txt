@@ -5,7 +5,7 @@ target_compile_definitions(scrim_cli PUBLIC _XOPEN_SOURCE=700)
 target_link_libraries(scrim_cli PUBLIC scrim)
 scrim_strict(scrim_cli)
 
-add_executable(scrim_command main.c cat.c check.c convert.c convert_batch.c convert_names.c
+add_executable(scrim_command main.c cat.c check.c convert.c convert_batch.c convert_inputs.c convert_names.c
     explain.c extract.c heap.c info.c tree.c)
 set_target_properties(scrim_command PROPERTIES OUTPUT_NAME scrim RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 target_link_libraries(scrim_command PRIVATE scrim_cli)

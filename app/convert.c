@@ -163,10 +163,12 @@ scrim_status app_convert(app_run *run)
                                             : has_extension(output, ".glb") || has_extension(output, ".gltf");
     if (!is_file)
         return app_convert_batch(run);
-    if (options->file_count > 1 || options->shard_count || (options->gltf && !has_extension(output, ".gltf")))
+    if (options->file_count > 1 || options->file_list || options->shard_count ||
+        (options->gltf && !has_extension(output, ".gltf")))
         return sc_fail(&run->error, SCRIM_ERROR_ARGUMENT,
                        "%s is one file, but with %s, -o must name a folder", output,
                        options->file_count > 1 ? "many inputs"
+                       : options->file_list    ? "--files-from"
                        : options->shard_count  ? "--shard"
                                                : "--gltf");
     struct stat input;

@@ -3,6 +3,7 @@
 #define APP_CONVERT_H
 
 #include "base/arena.h"
+#include "base/vec.h"
 #include "run.h"
 
 /* Converts `run->options.file`, to text if `output` ends in .gltf. Unless `skipped` is NULL, an output that
@@ -11,6 +12,12 @@ scrim_status app_convert_file(app_run *run, const char *output, bool *skipped);
 
 /* Converts every input of this shard into the output folder. */
 scrim_status app_convert_batch(app_run *run);
+
+typedef SC_VEC(const char *) app_inputs;
+
+/* Appends the arguments, and then the lines of --files-from, which go in `arena`. Free `inputs` even on
+ * failure. */
+scrim_status app_gather_inputs(app_run *run, sc_arena *arena, app_inputs *inputs);
 
 typedef struct app_job {
     const char *input;

@@ -26,6 +26,7 @@ typedef struct worker {
 typedef struct batch {
     app_run *run;
     sc_arena arena;
+    app_inputs inputs;
     app_job *jobs;
     const char **failures; /* by job: why, or NULL */
     size_t count, started, done, tally[OUTCOMES], warnings;
@@ -177,7 +178,8 @@ static void report(const batch *b, double milliseconds)
 static scrim_status plan(batch *b)
 {
     const app_options *options = &b->run->options;
-    size_t all = app_name_outputs(&b->arena, options->files, options->file_count, &b->jobs);
+    SC_TRY(app_gather_inputs(b->run, &b->arena, &b->inputs));
+    size_t all = app_name_outputs(&b->arena, b->inputs.data, b->inputs.count, &b->jobs);
     for (size_t i = 0; i < all; i++)
         if (!options->shard_count || i % options->shard_count == options->shard - 1)
             b->jobs[b->count++] = b->jobs[i];
@@ -198,6 +200,7 @@ scrim_status app_convert_batch(app_run *run)
         report(&b, sc_os_milliseconds() - start_ms);
         run->found_fault = b.tally[FAILED] > 0;
     }
+    SC_VEC_FREE(run->context, &b.inputs);
     sc_arena_release(&b.arena);
     return status;
 }

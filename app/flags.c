@@ -180,6 +180,14 @@ static bool take_shard(app_options *o, char *value)
     return valid;
 }
 
+/* A second list would otherwise drop the files of the first without a word. */
+static bool take_file_list(app_options *o, char *value) /* NOLINT(readability-non-const-parameter) */
+{
+    bool is_first = !o->file_list;
+    o->file_list = value;
+    return is_first;
+}
+
 #define TAKE(function, help, wanted) function, 0, help, wanted
 #define SET(member, help) NULL, offsetof(app_options, member), help, NULL
 
@@ -191,6 +199,8 @@ const app_flag app_flags[] = {
     {"--gltf", NULL, NULL, FLAGS_BATCH, SET(gltf, "fill the folder with .gltf and .bin instead of .glb")},
     {"--no-instancing", NULL, NULL, FLAGS_BATCH, SET(no_instancing, "give each point instance a node")},
     {"--force", NULL, NULL, FLAGS_BATCH, SET(force, "convert even those that are up to date")},
+    {"--files-from", NULL, "FILE", FLAGS_BATCH,
+     TAKE(take_file_list, "read inputs from FILE, one path a line; - is standard input", "one list")},
     {"--shard", NULL, "K/N", FLAGS_BATCH,
      TAKE(take_shard, "convert only the Kth of N shares of the files",
           "K/N with K from 1 to N, such as 2/8")},

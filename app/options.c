@@ -55,8 +55,8 @@ static const app_flag *find_flag(sc_str name)
 
 static void note_setting(app_options *options, const app_flag *f, const char *value)
 {
-    static const char *const incidental[] = {"--output", "--force",   "--shard",
-                                             "--gltf",   "--threads", "--quiet"};
+    static const char *const incidental[] = {"--output",  "--force", "--shard",     "--gltf",
+                                             "--threads", "--quiet", "--files-from"};
     for (size_t i = 0; i < SC_COUNT(incidental); i++)
         if (strcmp(f->name, incidental[i]) == 0)
             return;
@@ -154,6 +154,8 @@ int app_options_parse(app_options *options, const app_usage *usage, int argc, ch
         return misuse(usage,
                       "%s needs --flatten; without it, the layer is written as it is and nothing is composed",
                       options->stage_flag);
+    if (!options->file)
+        options->file = options->file_list;
     return options->file
                ? -1
                : misuse(usage, "it needs a %s", strcmp(usage->arguments, "DIR") == 0 ? "DIR" : "FILE");

@@ -63,6 +63,7 @@ typedef struct app_options {
     double time;
     const char **files; /* with FLAGS_BATCH or FLAGS_MANY_FILES, `file` is the first of these */
     size_t file_count;
+    const char *file_list;       /* names more of them; `file` is this if there are no others */
     uint64_t shard, shard_count; /* from 1; both 0 without --shard */
     bool gltf, no_instancing, force;
     sc_digest settings; /* of the flags that can change what is written */

@@ -1,5 +1,6 @@
 /* scrim convert: where outputs go, and what a batch does when it is run again. */
 #include <fcntl.h>
+#include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -144,6 +145,54 @@ static void shards_share_the_work_in_any_order(void **state)
     assert_true(are_equal("whole", "out"));
 }
 
+static void a_list_gives_the_names_and_shards_of_arguments(void **state)
+{
+    save_cube("a/s.usda", "A");
+    save_cube("b/s.usda", "B");
+    save_cube("-c d.usda", "C");
+    assert_int_equal(
+        RUN("convert", "-o", "first", "--shard", "1/2", "--", "a/s.usda", "b/s.usda", "-c d.usda")->code, 0);
+    test_save("list", "\xEF\xBB\xBF"
+                      "b/s.usda\r\n\r\n-c d.usda\n\na/s.usda");
+    assert_prints(RUN("convert", "--files-from", "list", "-o", "out", "--shard", "1/2"), 0, "2 converted");
+    assert_true(are_equal("first", "out"));
+    assert_prints(RUN_WITH((test_setting){0}, "/bin/sh", "-c",
+                           "cat list | \"$0\" convert --files-from - -o out --shard 2/2", SCRIM),
+                  0, "[1/1] a/s.usda -> out/a-s.glb\n");
+    test_save("short", "b/s.usda\n");
+    assert_prints(RUN("convert", "a/s.usda", "--files-from", "short", "-o", "out"), 0,
+                  "2 files: 0 converted, 2 skipped");
+}
+
+static void a_list_may_be_longer_than_a_command_line(void **state)
+{
+    save_cube("a.usda", "A");
+    FILE *list = fopen("list", "w");
+    assert_non_null(list);
+    for (int i = 0; i < 40000; i++)
+        fprintf(list, "b%0200d.usda\n", i);
+    fputs("a.usda\n", list);
+    fclose(list);
+    assert_prints(RUN("convert", "--files-from", "list", "-o", "out", "--shard", "1/40001"), 0,
+                  "[1/1] a.usda -> out/a.glb\n");
+}
+
+static void a_bad_list_is_refused(void **state)
+{
+    char line[PATH_MAX * 2] = {0};
+    test_save("long", memset(line, 'a', sizeof line - 1));
+    test_save("empty", "\r\n");
+    assert_complains(RUN("convert", "--files-from", "long", "-o", "out"), 1, "long:1: the line is too long");
+    assert_complains(RUN("convert", "--files-from", "empty", "-o", "out"), 1, "empty names no files");
+    assert_complains(RUN("convert", "--files-from", "absent", "-o", "out"), 1, "cannot read absent");
+    assert_complains(RUN("convert", "--files-from", ".", "-o", "out"), 1, "cannot read .");
+    assert_complains(RUN("convert", "--files-from", SCRIM, "-o", "out"), 1, ":1: there is a NUL");
+    assert_complains(RUN("convert", "--files-from", "empty", "-o", "x.glb"), 2, "with --files-from, -o must");
+    assert_complains(RUN("convert", "--files-from", "a", "--files-from", "b", "-o", "out"), 2,
+                     "takes one list");
+    assert_int_equal(test_count_entries("."), 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -154,6 +203,9 @@ int main(void)
         FOLDER_TEST(only_a_finished_output_is_skipped),
         FOLDER_TEST(inputs_of_one_name_stay_apart),
         FOLDER_TEST(shards_share_the_work_in_any_order),
+        FOLDER_TEST(a_list_gives_the_names_and_shards_of_arguments),
+        FOLDER_TEST(a_list_may_be_longer_than_a_command_line),
+        FOLDER_TEST(a_bad_list_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
