@@ -44,8 +44,8 @@ typedef struct scrim_player_changes {
 SCRIM_API SCRIM_NODISCARD scrim_status scrim_player_create(scrim_replay *replay, scrim_player **player,
                                                            scrim_error *error);
 
-/** Frees a player before its replay does, and sets `*player` to NULL. */
-SCRIM_API void scrim_player_release(scrim_player **player);
+/** Frees a player before its replay does. Accepts NULL. */
+SCRIM_API void scrim_player_release(scrim_player *player);
 
 /** NULL past the last group. */
 SCRIM_API const scrim_playback *scrim_player_playback(const scrim_player *player, uint32_t group);

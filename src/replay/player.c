@@ -41,7 +41,7 @@ scrim_status scrim_player_create(scrim_replay *replay, scrim_player **player, sc
     reserve(made);
     scrim_status status = sc_check(replay->context, mark, SCRIM_OK, error);
     if (status != SCRIM_OK) {
-        scrim_player_release(&made);
+        scrim_player_release(made);
         return status;
     }
     for (uint32_t i = 0; i < replay->summary.group_count; i++)
@@ -52,17 +52,15 @@ scrim_status scrim_player_create(scrim_replay *replay, scrim_player **player, sc
     return SCRIM_OK;
 }
 
-void scrim_player_release(scrim_player **player)
+void scrim_player_release(scrim_player *player)
 {
-    scrim_player *gone = player ? *player : NULL;
-    if (!gone)
+    if (!player)
         return;
-    *player = NULL;
-    *gone->link = gone->next;
-    if (gone->next)
-        gone->next->link = gone->link;
-    sc_arena_release(&gone->arena);
-    sc_free(gone->replay->context, gone, sizeof *gone);
+    *player->link = player->next;
+    if (player->next)
+        player->next->link = player->link;
+    sc_arena_release(&player->arena);
+    sc_free(player->replay->context, player, sizeof *player);
 }
 
 const scrim_playback *scrim_player_playback(const scrim_player *player, uint32_t group)

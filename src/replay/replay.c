@@ -8,7 +8,7 @@ void scrim_replay_release(scrim_replay **replay)
         return;
     *replay = NULL;
     while (gone->players)
-        scrim_player_release(&(scrim_player *){gone->players});
+        scrim_player_release(gone->players);
     SC_VEC_FREE(gone->context, &gone->joints);
     SC_VEC_FREE(gone->context, &gone->joint_skeletons);
     SC_VEC_FREE(gone->context, &gone->subsets);

@@ -150,9 +150,9 @@ static void one_release_frees_all_and_can_be_repeated(void **state)
     assert_int_equal(scrim_player_create(s->replay, &second, NULL), SCRIM_OK);
     assert_int_equal(scrim_player_create(s->replay, &third, NULL), SCRIM_OK);
     built(s, 1);
-    scrim_player_release(&second);
-    scrim_player_release(&second);
-    scrim_player_release(&first);
+    scrim_player_release(second);
+    scrim_player_release(NULL);
+    scrim_player_release(first);
     for (int i = 0; i < 2; i++) {
         scrim_replay_release(&s->replay);
         assert_null(s->replay);
