@@ -97,7 +97,9 @@ install(EXPORT scrim NAMESPACE scrim:: FILE scrim-config.cmake DESTINATION ${CMA
 write_basic_package_version_file("${staging}/scrim-config-version.cmake" COMPATIBILITY SameMajorVersion)
 install(FILES "${staging}/scrim-config-version.cmake" DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/scrim)
 install(FILES LICENSE TYPE DOC RENAME copyright)
-install(FILES README.md TYPE DOC)
+# The pages link to each other, so they lie as they do in the source.
+install(FILES README.md LICENSE TYPE DOC)
+install(FILES web/package/README.md DESTINATION ${CMAKE_INSTALL_DOCDIR}/web/package)
 install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN CMakeLists.txt EXCLUDE)
 
 # Appends the programs that `folder` and those below it build to `programs`.
