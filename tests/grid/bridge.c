@@ -77,6 +77,9 @@ static void any_name_comes_back_from_usd(void **state)
         assert_int_equal(RUN("grid", "export", "b.usdz", "-o", "two")->code, 0);
         assert_exported_name("two/manifest.json", 0, names[i][0]);
     }
+    test_save_bytes("caf\xE9.llmesh", region.assets[REGION_MESH]);
+    assert_int_equal(RUN("grid", "import", "caf\xE9.llmesh", "-o", "a.usda")->code, 0);
+    assert_contains(test_contents("a.usda", &(size_t){0}), "displayName = \"café\"");
     sc_arena_release(&region.arena);
 }
 

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "base/utf8.h"
 #include "grid/gltf.h"
 #include "grid/usd/exporter.h"
 #include "schema/read.h"
@@ -141,20 +140,12 @@ static int append_json(const char *data, size_t size, void *text)
     return 0;
 }
 
-/* JSON can hold nothing else. */
-static bool is_utf8(sc_str text)
-{
-    for (size_t at = 0, width; at < text.size; at += width)
-        if (!(width = sc_utf8_size(text, at)))
-            return false;
-    return true;
-}
-
 /* Named for the material, and then for its content, which keeps namesakes apart. */
 static scrim_status write_upload(sc_grid_exporter *x, const sc_grid_look *look)
 {
     char stem[SC_GRID_NAME_SIZE], name[SC_GRID_NAME_SIZE + 32];
-    const char *real_name = sc_token_text(x->context, look->name);
+    const char *real_name =
+        sc_token_text(x->context, sc_grid_real_name(x->context, sc_token_text(x->context, look->name)));
     sc_grid_plain_name(real_name, "Material", stem);
     sc_text text;
     sc_text_init(&text, x->context);
@@ -163,11 +154,9 @@ static scrim_status write_upload(sc_grid_exporter *x, const sc_grid_look *look)
     if (status == SCRIM_OK)
         status = sc_grid_parse_json((scrim_bytes){text.data, text.size}, &root, x->error);
     text.size = 0;
-    if (status == SCRIM_OK &&
-        (adapt_for_upload(root, *real_name && is_utf8(sc_str_from(real_name)) ? real_name : stem,
-                          look->patch) ||
-         json_dump_callback(root, append_json, &text,
-                            JSON_INDENT(2) | JSON_SORT_KEYS | JSON_REAL_PRECISION(9))))
+    if (status == SCRIM_OK && (adapt_for_upload(root, *real_name ? real_name : stem, look->patch) ||
+                               json_dump_callback(root, append_json, &text,
+                                                  JSON_INDENT(2) | JSON_SORT_KEYS | JSON_REAL_PRECISION(9))))
         status = SCRIM_ERROR_MEMORY;
     json_decref(root);
     sc_text_add_char(&text, '\n');

@@ -112,14 +112,15 @@ scrim_status scrim_grid_importer_update(scrim_grid_importer *importer, const scr
     if (!news.local_id || !all_fit(news.position, 3) || !all_fit(news.rotation, 4) || !all_fit(news.scale, 3))
         return sc_fail(error, SCRIM_ERROR_ARGUMENT,
                        "an update needs a local id from 1, and numbers that fit floats");
+    sc_token real_name = sc_grid_real_name(importer->context, news.name);
+    if (!real_name && news.name && *news.name)
+        return sc_grid_no_memory(importer->context, error);
     /* The id keeps namesakes apart. */
     char stem[SC_GRID_NAME_SIZE], suffix[16];
-    sc_grid_plain_name(news.name, "Object", stem);
+    sc_grid_plain_name(sc_token_text(importer->context, real_name), "Object", stem);
     snprintf(suffix, sizeof suffix, "_%u", news.local_id);
     sc_token name = sc_token_join(importer->context, sc_str_from(stem), sc_str_from(suffix));
-    bool is_named = news.name && *news.name;
-    sc_token real_name = is_named ? sc_token_from(importer->context, sc_str_from(news.name)) : 0;
-    sc_grid_entry *entry = name && (real_name || !is_named) ? entry_for(importer, news.local_id) : NULL;
+    sc_grid_entry *entry = name ? entry_for(importer, news.local_id) : NULL;
     if (!entry)
         return sc_grid_no_memory(importer->context, error);
     if (news.extra) {

@@ -2,6 +2,7 @@
 
 #include <uuid.h>
 
+#include "base/text.h"
 #include "base/utf8.h"
 
 scrim_uuid sc_grid_content_id(scrim_bytes bytes)
@@ -11,6 +12,23 @@ scrim_uuid sc_grid_content_id(scrim_bytes bytes)
     scrim_uuid id;
     uuid_generate_sha1(id.bytes, space, bytes.data, bytes.size);
     return id;
+}
+
+sc_token sc_grid_real_name(scrim_context *context, const char *text)
+{
+    sc_str whole = sc_str_from(text);
+    sc_text mended;
+    sc_text_init(&mended, context);
+    for (size_t at = 0, width; at < whole.size; at += SC_MAX(width, 1)) {
+        char bytes[4];
+        width = sc_utf8_size(whole, at);
+        sc_text_add(&mended, width ? (sc_str){text + at, width}
+                                   : (sc_str){bytes, sc_utf8_encode(bytes, (unsigned char)text[at])});
+    }
+    sc_token name =
+        mended.size && mended.status == SCRIM_OK ? sc_token_from(context, sc_text_str(&mended)) : 0;
+    sc_text_release(&mended);
+    return name;
 }
 
 typedef enum role { LEFT_OUT, LEADS, FOLLOWS } role;
