@@ -1,10 +1,11 @@
 # The front door. CMake does the building; each target first installs what it lacks (see tools/need).
 #
-#   make          build/scrim                     make test     the C tests, then the browser tests
-#   make web      build/web/ and the viewer page  make bench    time scrim beside OpenUSD
-#   make run      extract the example scene       make fuzz     run each fuzzer for a minute
-#   make package  build/scrim-usd-*.tgz, for npm   make bench-browser   time it in both Babylon clients
-#   make view     show it (or FILE=your.usdz)     make lint     every linter; `make format` mends layout
+#   make          build/scrim                      make test           the C tests, then the browser tests
+#   make run      extract the example scene        make lint           every linter; `make format` mends layout
+#   make view     show it (or FILE=your.usdz)      make fuzz           run each fuzzer for a minute
+#   make web      build/web/ and the viewer page   make bench          time scrim beside OpenUSD
+#   make package  build/scrim-usd-*.tgz, for npm   make bench-peers    time the wasm beside three.js and tinyusdz
+#   make install  or `make deb`                    make bench-browser  time the package in both Babylon clients
 
 FILE ?= examples/scene/theatre.usda
 DIR ?= examples/scene
