@@ -45,8 +45,9 @@ static void assets_are_written_as_the_viewer_writes_them(void **state)
     scrim_grid_override patch = {.values = scrim_grid_material_default()};
     patch.values.transforms[SCRIM_GRID_SLOT_NORMAL] = (scrim_grid_transform){{1e-7F, 0}, {2, 2}, 0};
     assert_ok(scrim_grid_override_write_gltf(*state, &patch, test_output(), NULL));
-    assert_contains(test_written().data, "\"uri\":\"00000000-0000-0000-0000-000000000000\"");
-    assert_contains(test_written().data, "{\"offset\":[1.0e-7,0.0],\"rotation\":0.0,\"scale\":[2.0,2.0]}");
+    assert_contains((const char *)test_written().data, "\"uri\":\"00000000-0000-0000-0000-000000000000\"");
+    assert_contains((const char *)test_written().data,
+                    "{\"offset\":[1.0e-7,0.0],\"rotation\":0.0,\"scale\":[2.0,2.0]}");
     material.emissive[1] = NAN;
     assert_refused(scrim_grid_material_write(*state, &material, test_output(), &error), SCRIM_ERROR_ARGUMENT,
                    "emissiveFactor");

@@ -187,7 +187,9 @@ static bool parse_chunk(sc_usda_chunk chunk, const char *end)
         component = component + 1 < info.components ? component + 1 : 0;
     }
     at = at ? skip_punctuation(at, &"))"[2 - nesting]) : NULL;
-    if (at && *at == ',')
+    if (!at)
+        return false;
+    if (*at == ',')
         return skip_blanks(at + 1) == skip_blanks(chunk.end);
     return at == chunk.end && *chunk.end == ']';
 }
