@@ -203,6 +203,7 @@ static scrim_status run_command(app_run *run, scrim_status (*command)(app_run *r
                                .progress = {shows_progress ? show_progress : NULL, run}));
     if (!run->context)
         return sc_fail(&run->error, SCRIM_ERROR_MEMORY, "out of memory");
+    run->context->spreads_threads = true;
     apply_options(run);
     cancel_on_signals(run->context);
     sc_text_init_stream(&run->out, run->context, (scrim_writer){write_standard_output, run});

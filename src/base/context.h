@@ -21,6 +21,7 @@ struct scrim_context {
     atomic_bool over_budget; /* the latest refusal came from SCRIM_LIMIT_MEMORY */
     atomic_bool cancelled;
     atomic_uint idle_threads; /* how many more the default scheduler may start */
+    bool spreads_threads;     /* only in the command, as a host's sandbox may forbid choosing cores */
     uint64_t seed;            /* of hashes, so that no file can be made of names that all collide */
     sc_interner tokens;
     sc_interner paths;

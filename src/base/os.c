@@ -1,4 +1,4 @@
-#define _GNU_SOURCE /* NOLINT: the C library's own switch, for madvise() and sched_getaffinity() */
+#define _GNU_SOURCE /* NOLINT: the C library's own switch, for madvise() */
 
 #include "base/os.h"
 
@@ -17,22 +17,6 @@ double sc_os_milliseconds(void)
 #endif
 
 #if defined(__wasm__)
-
-uint32_t sc_os_core_count(void)
-{
-    return 1;
-}
-
-void sc_os_run_threads(uint32_t count, void (*worker)(void *data, uint32_t index), void *data)
-{
-    (void)count;
-    worker(data, 0);
-}
-
-void sc_os_wait(unsigned waits)
-{
-    (void)waits;
-}
 
 bool sc_os_exists(const char *name)
 {
@@ -94,72 +78,13 @@ bool sc_os_list_folder(const char *folder, bool (*visit)(void *user, const char 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <pthread.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum {
-    MAP_FROM_SIZE =
-        256 * 1024, /* below this, one read() is cheaper than a mapping, its faults and its removal */
-    THREAD_STACK = 8 << 20,
-    YIELDS_BEFORE_SLEEP = 2000
-};
-
-uint32_t sc_os_core_count(void)
-{
-#if defined(__linux__)
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-        return (uint32_t)CPU_COUNT(&allowed);
-#endif
-    long online = sysconf(_SC_NPROCESSORS_ONLN);
-    return online > 0 ? (uint32_t)online : 1;
-}
-
-typedef struct thread {
-    pthread_t handle;
-    void (*worker)(void *data, uint32_t index);
-    void *data;
-    uint32_t index;
-} thread;
-
-static void *thread_main(void *argument)
-{
-    const thread *self = argument;
-    self->worker(self->data, self->index);
-    return NULL;
-}
-
-void sc_os_run_threads(uint32_t count, void (*worker)(void *data, uint32_t index), void *data)
-{
-    thread threads[SC_MAX_THREADS];
-    uint32_t started = 0;
-    pthread_attr_t attributes;
-    if (count > 1 && pthread_attr_init(&attributes) == 0) {
-        pthread_attr_setstacksize(&attributes, THREAD_STACK);
-        for (; started + 1 < SC_MIN(count, SC_MAX_THREADS); started++) {
-            thread *t = &threads[started];
-            *t = (thread){.worker = worker, .data = data, .index = started + 1};
-            if (pthread_create(&t->handle, &attributes, thread_main, t) != 0)
-                break;
-        }
-        pthread_attr_destroy(&attributes);
-    }
-    worker(data, 0);
-    while (started)
-        pthread_join(threads[--started].handle, NULL);
-}
-
-void sc_os_wait(unsigned waits)
-{
-    if (waits < YIELDS_BEFORE_SLEEP)
-        sched_yield();
-    else
-        nanosleep(&(struct timespec){.tv_nsec = 50000}, NULL);
-}
+/* Below this, one read() is cheaper than a mapping, its faults and its removal. */
+enum { MAP_FROM_SIZE = 256 * 1024 };
 
 bool sc_os_exists(const char *name)
 {

@@ -8,8 +8,12 @@ enum { SC_MAX_THREADS = 64, SC_OS_MAX_NAME = 4096 };
 
 uint32_t sc_os_core_count(void);
 
-/* Calls `worker` on the calling thread and on up to `count` - 1 new ones, and waits for them. */
-void sc_os_run_threads(uint32_t count, void (*worker)(void *data, uint32_t index), void *data);
+/*
+ * Calls `worker` on the calling thread and on up to `count` - 1 new ones, and waits for them. Linux may queue
+ * a new thread behind its creator for milliseconds while another core idles; `spread` starts them on other
+ * cores.
+ */
+void sc_os_run_threads(uint32_t count, bool spread, void (*worker)(void *data, uint32_t index), void *data);
 
 /* Gives way to other threads, for longer as `waits`, the number of earlier tries, grows. */
 void sc_os_wait(unsigned waits);

@@ -41,8 +41,9 @@ static unsigned __stdcall thread_main(void *argument)
     return 0;
 }
 
-void sc_os_run_threads(uint32_t count, void (*worker)(void *data, uint32_t index), void *data)
+void sc_os_run_threads(uint32_t count, bool spread, void (*worker)(void *data, uint32_t index), void *data)
 {
+    (void)spread;
     thread threads[SC_MAX_THREADS];
     uint32_t started = 0;
     for (; started + 1 < SC_MIN(count, SC_MAX_THREADS); started++) {

@@ -18,7 +18,7 @@ static void run_workers(scrim_context *context, size_t wanted, void (*worker)(vo
     do
         taken = SC_MIN(idle, count ? count - 1 : 0);
     while (!atomic_compare_exchange_weak(&context->idle_threads, &idle, idle - taken));
-    sc_os_run_threads(taken + 1, worker, data);
+    sc_os_run_threads(taken + 1, context->spreads_threads, worker, data);
     atomic_fetch_add(&context->idle_threads, taken);
 }
 

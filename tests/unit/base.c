@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/half.h"
 #include "base/map.h"
+#include "base/os.h"
 #include "base/parallel.h"
 #include "base/path.h"
 #include "base/print.h"
@@ -224,6 +225,20 @@ static void a_pipeline_commits_in_order_on_any_scheduler(void **state)
     scrim_context_release(hosted);
 }
 
+static void count_cores(void *counts, uint32_t index)
+{
+    ((uint32_t *)counts)[index] = sc_os_core_count();
+}
+
+static void threads_that_start_on_other_cores_may_then_use_all(void **state)
+{
+    (void)state;
+    uint32_t all = sc_os_core_count(), counts[3] = {0};
+    sc_os_run_threads(3, true, count_cores, counts);
+    for (size_t i = 0; i < SC_COUNT(counts); i++)
+        assert_int_equal(counts[i], all);
+}
+
 static void the_memory_limit_is_named_when_it_refuses(void **state)
 {
     scrim_context *context = *state;
@@ -389,6 +404,7 @@ int main(void)
         CONTEXT_TEST(list_ops_delete_add_move_and_reorder),
         CONTEXT_TEST(threads_agree_on_what_they_intern),
         CONTEXT_TEST(a_pipeline_commits_in_order_on_any_scheduler),
+        cmocka_unit_test(threads_that_start_on_other_cores_may_then_use_all),
         CONTEXT_TEST(the_memory_limit_is_named_when_it_refuses),
         cmocka_unit_test(options_may_be_longer_but_not_shorter_than_the_first),
         cmocka_unit_test(options_from_before_a_struct_grew_get_the_new_defaults),
