@@ -3,6 +3,7 @@
 #include "api/extraction.h"
 #include "base/error.h"
 #include "base/os.h"
+#include "base/parallel.h"
 #include "protocol/describe.h"
 
 static void keep_diagnostic(scrim_extraction *extraction, scrim_diagnostic item)
@@ -37,19 +38,43 @@ static void keep_notes(scrim_extraction *extraction, const scrim_stage *stage, s
     extraction->statistics.preparation_ms = notes->preparation_ms;
 }
 
-static scrim_status pack(scrim_extraction *extraction, sc_packer *packer, const sc_scene *scene,
-                         sc_diagnostics *diagnostics, scrim_error *error)
+typedef struct packing {
+    scrim_extraction *extraction;
+    sc_packer *packer;
+    const sc_scene *scene;
+    sc_diagnostics *diagnostics;
+    scrim_error *error;
+    scrim_status status;
+    sc_box bounds;
+} packing;
+
+static void pack_or_measure(void *data, size_t task)
 {
-    scrim_extract_statistics *statistics = &extraction->statistics;
+    packing *p = data;
+    if (task == 0)
+        p->status = sc_packer_finish(p->packer, p->scene, &p->extraction->commands,
+                                     &p->extraction->statistics, p->diagnostics, p->error);
+    else
+        p->bounds = sc_scene_bounds(p->scene);
+}
+
+static scrim_status pack(packing *p)
+{
+    enum { NODES_WORTH_A_THREAD = 8192 };
+    scrim_extract_statistics *statistics = &p->extraction->statistics;
     double start = sc_os_milliseconds();
-    SC_TRY(sc_packer_finish(packer, scene, &extraction->commands, statistics, diagnostics, error));
-    sc_box bounds = sc_scene_bounds(scene);
-    if (!sc_box_is_empty(&bounds)) {
-        memcpy(statistics->bounds_min, bounds.min, sizeof bounds.min);
-        memcpy(statistics->bounds_max, bounds.max, sizeof bounds.max);
+    if (p->scene->nodes.count >= NODES_WORTH_A_THREAD) {
+        sc_parallel_for(p->scene->context, 2, pack_or_measure, p);
+    } else {
+        pack_or_measure(p, 0);
+        pack_or_measure(p, 1);
+    }
+    if (!sc_box_is_empty(&p->bounds)) {
+        memcpy(statistics->bounds_min, p->bounds.min, sizeof p->bounds.min);
+        memcpy(statistics->bounds_max, p->bounds.max, sizeof p->bounds.max);
     }
     statistics->packing_ms = sc_os_milliseconds() - start;
-    return SCRIM_OK;
+    return p->status;
 }
 
 static scrim_status fill(scrim_extraction *extraction, const scrim_stage *stage,
@@ -68,7 +93,7 @@ static scrim_status fill(scrim_extraction *extraction, const scrim_stage *stage,
     scrim_status status = sc_extract(stage, options, sc_packer_sink(&packer), &scene, &notes, error);
     if (status == SCRIM_OK) {
         sc_packer_describe(&packer, &scene, stage->assets, options->node_paths, &extraction->description);
-        status = pack(extraction, &packer, &scene, &diagnostics, error);
+        status = pack(&(packing){extraction, &packer, &scene, &diagnostics, .error = error});
     }
     if (status == SCRIM_OK)
         keep_notes(extraction, stage, &notes);

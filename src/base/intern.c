@@ -78,6 +78,12 @@ uint32_t sc_intern_find(const sc_interner *table, const sc_intern_kind *kind, ui
     }
 }
 
+void sc_intern_expect(const sc_interner *table, uint32_t hash)
+{
+    const sc_intern_index *index = atomic_load_explicit(&table->index, memory_order_acquire);
+    __builtin_prefetch((const void *)&index->slots[hash & index->mask]);
+}
+
 static uint32_t add(sc_interner *table, const sc_intern_kind *kind, uint32_t hash, const void *key)
 {
     if (table->count > atomic_load_explicit(&table->index, memory_order_relaxed)->mask / 4 * 3 &&

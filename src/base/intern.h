@@ -42,6 +42,9 @@ void sc_interner_release(sc_interner *table);
 /* 0 when absent. */
 uint32_t sc_intern_find(const sc_interner *table, const sc_intern_kind *kind, uint32_t hash, const void *key);
 
+/* Starts fetching the memory that a search for this hash will read. */
+void sc_intern_expect(const sc_interner *table, uint32_t hash);
+
 /* Finds or adds. 0 on failure. */
 uint32_t sc_intern(sc_interner *table, const sc_intern_kind *kind, uint32_t hash, const void *key);
 

@@ -16,12 +16,23 @@ static bool create(void *record, const void *key, sc_arena *arena)
     return true;
 }
 
+static uint32_t hash_of(sc_path_node node)
+{
+    uint64_t hash =
+        sc_hash_mix((uint64_t)node.parent << 32 | node.name, (uint64_t)node.extra * 0x9E3779B1U << 8);
+    return (uint32_t)hash + node.kind;
+}
+
 static sc_path intern(scrim_context *context, sc_path_node node)
 {
     static const sc_intern_kind kind = {matches, create};
-    uint64_t hash =
-        sc_hash_mix((uint64_t)node.parent << 32 | node.name, (uint64_t)node.extra * 0x9E3779B1U << 8);
-    return sc_intern(&context->paths, &kind, (uint32_t)hash + node.kind, &node);
+    return sc_intern(&context->paths, &kind, hash_of(node), &node);
+}
+
+void sc_path_expect_child(const scrim_context *context, sc_path parent, sc_token name)
+{
+    sc_intern_expect(&context->paths,
+                     hash_of((sc_path_node){.parent = parent, .name = name, .kind = SC_PATH_PRIM}));
 }
 
 void sc_paths_init(scrim_context *context)

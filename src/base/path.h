@@ -73,6 +73,9 @@ static inline sc_path sc_path_child(scrim_context *context, sc_path parent, sc_t
     return sc_path_append(context, parent, SC_PATH_PRIM, name, 0);
 }
 
+/* A hint that sc_path_child will follow, so that the cache misses of siblings overlap. */
+void sc_path_expect_child(const scrim_context *context, sc_path parent, sc_token name);
+
 static inline sc_path sc_path_property(scrim_context *context, sc_path prim, sc_token name)
 {
     return sc_path_append(context, prim, SC_PATH_PROPERTY, name, 0);

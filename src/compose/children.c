@@ -49,7 +49,7 @@ static child *list_name(family *f, sc_token name)
 {
     child *c = child_named(f, name);
     if (c && !c->listed) {
-
+        sc_path_expect_child(f->composer->context, f->parent->path, name);
         c->listed = true;
         f->names.items[f->names.count++] = (sc_list_item){name, c};
     }
@@ -192,6 +192,8 @@ static void copy_children(sc_composer *composer, const sc_index *parent, sc_opin
 {
     sc_spec_list members = sc_spec_members(only.spec, SC_CHILDREN);
     children->items = SC_ARRAY(&composer->scratch, sc_index, members.count);
+    for (uint32_t i = 0; i < members.count; i++)
+        sc_path_expect_child(composer->context, parent->path, members.items[i]->name);
     for (uint32_t i = 0; children->items && i < members.count; i++) {
         const sc_spec *spec = members.items[i];
         sc_index *index = &children->items[children->count++];

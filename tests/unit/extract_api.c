@@ -119,6 +119,24 @@ static void output_is_the_same_at_any_thread_count(void **state)
     free(usda);
 }
 
+static void a_scene_of_many_nodes_is_measured_while_it_is_packed(void **state)
+{
+    char *usda;
+    size_t size;
+    FILE *out = open_memstream(&usda, &size);
+    fputs("(metersPerUnit = 1)\n", out);
+    for (int i = 0; i < 10000; i++)
+        fprintf(out,
+                "def Cube \"C%d\" {\ndouble3 xformOp:translate = (%d, 0, 0)\n"
+                "uniform token[] xformOpOrder = [\"xformOp:translate\"]\n}\n",
+                i, i);
+    fclose(out);
+    const scrim_extract_statistics *statistics =
+        scrim_extraction_statistics(test_scene_load(*state, usda)->extraction);
+    assert_true(statistics->bounds_min[0] == -1 && statistics->bounds_max[0] == 10000);
+    free(usda);
+}
+
 static bool write_to_file(void *file, const void *data, size_t size)
 {
     return fwrite(data, 1, size, file) == size;
@@ -248,6 +266,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(output_is_the_same_at_any_thread_count),
+        SCENE_TEST(a_scene_of_many_nodes_is_measured_while_it_is_packed),
         SCENE_TEST(streamed_data_equals_kept_data),
         SCENE_TEST(a_writer_that_refuses_fails_the_extraction),
         SCENE_TEST(limits_are_exact),
